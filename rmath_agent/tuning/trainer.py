@@ -1,0 +1,284 @@
+"""Resumable LoRA training.
+
+Each worker is a thread on one core (torch releases the interpreter lock). It takes the next example and
+adds its gradient to the batch, and whichever worker fills the batch takes the optimizer step. Nobody
+waits for a slow core; in exchange, a gradient may be one step old.
+"""
+
+import ctypes
+import hashlib
+import json
+import math
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock, Timeout
+from torch import Tensor
+
+from rmath_agent.errors import InputError, ModelError, ModelUnavailableError
+from rmath_agent.tuning import checkpoint, fast_llama
+from rmath_agent.tuning.checkpoint import History, Stage
+from rmath_agent.tuning.settings import Settings, Summary
+
+__all__ = ["Segments", "Settings", "Summary", "train"]
+
+Segments = Sequence[tuple[str, bool]]
+"""One example: pieces of text, each with whether it is trained on."""
+
+Loss = Callable[[Mapping[str, Tensor], Tensor, Tensor], Tensor]
+"""From an adapter, token ids and the positions of the trained tokens to their summed cross-entropy."""
+
+
+def train(examples: Sequence[Segments], out: Path, settings: Settings) -> Summary:
+    """Train on the examples in order, cycling, until the budget is spent or a signal arrives.
+
+    A rerun resumes from `out`. A changed list starts from its first example, and the schedule goes on.
+    """
+    if not examples:
+        raise InputError("there are no examples to train on")
+    for number, example in enumerate(examples, 1):
+        if not any(text and trained for text, trained in example):
+            raise InputError(f"example {number} has no text to train on")
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(out / "training.lock").acquire(blocking=False)
+    except Timeout as error:
+        raise InputError(f"another training run is writing to {out}") from error
+    with lock:
+        return _Run(examples, out, settings).finish()
+
+
+class PeftLoss:
+    """The plain path, for any causal language model. Wraps `model` in place; not for sharing between threads."""
+
+    def __init__(self, model: Any, rank: int) -> None:
+        from peft import LoraConfig, get_peft_model
+
+        config = LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear", task_type="CAUSAL_LM")
+        self._model = get_peft_model(model, config)
+
+    def initial_adapter(self) -> dict[str, Tensor]:
+        trainable = ((name, w) for name, w in self._model.named_parameters() if w.requires_grad)
+        return {name.replace(".default.", "."): w.detach().float() for name, w in trainable}
+
+    def __call__(self, adapter: Mapping[str, Tensor], ids: Tensor, trained: Tensor) -> Tensor:
+        named = {name.removesuffix("weight") + "default.weight": w for name, w in adapter.items()}
+        inputs = {"input_ids": ids[None], "use_cache": False}
+        logits = torch.func.functional_call(self._model, named, kwargs=inputs).logits[0]
+        return torch.nn.functional.cross_entropy(logits[trained - 1].float(), ids[trained], reduction="sum")
+
+
+class _Run:
+    def __init__(self, examples: Sequence[Segments], out: Path, settings: Settings) -> None:
+        self.examples, self.out, self.settings = examples, out, settings
+        base = checkpoint.public_name(settings.base)
+        self.history, saved = checkpoint.read_checkpoint(out) or (
+            History(base, settings.rank, settings.seed),
+            {},
+        )
+        self._require_same(out, self.history.base, self.history.rank)
+        weights = saved.get("weights")
+        if weights is None and settings.start_from is not None:
+            base, rank, weights = checkpoint.read_adapter(settings.start_from)
+            self._require_same(settings.start_from, base, rank)
+        self.stage = _enter_stage(self.history, examples, settings)
+
+        _keep_freed_memory()
+        initial = self._load_model()
+        self.shapes = {name: weight.shape for name, weight in initial.items()}
+        if weights and {name: weight.shape for name, weight in weights.items()} != self.shapes:
+            raise InputError(f"the adapter to continue from does not cover the linear layers of {base}")
+        self.weights = torch.cat([(weights or initial)[name].flatten() for name in self.shapes]).to(
+            self.device
+        )
+        self.gradient = self.weights.grad = torch.zeros_like(self.weights)
+        self.optimizer = torch.optim.AdamW([self.weights], betas=(0.9, 0.99), weight_decay=0.0, fused=True)
+        if saved:
+            self.optimizer.load_state_dict(saved["optimizer"])
+
+        self.lock, self.stop = threading.Lock(), threading.Event()
+        self.next_example, self.tokens_taken = self.history.position, self.history.tokens
+        self.batch: list[tuple[int, int, float]] = []  # each example's tokens, trained tokens and loss
+        self.stepped_at = self.saved_at = time.monotonic()
+        self.started = self.stepped_at, self.history.tokens
+
+    def _require_same(self, source: Path, base: str, rank: int) -> None:
+        wanted = checkpoint.public_name(self.settings.base)
+        for name, old, new in (("base", base, wanted), ("rank", rank, self.settings.rank)):
+            if old != new:
+                raise InputError(
+                    f"{source} was trained with {name} {old}, and cannot go on with {name} {new}"
+                )
+
+    def _load_model(self) -> dict[str, Tensor]:
+        """Choose the way to compute the loss, and return an untrained adapter."""
+        from transformers import AutoModelForCausalLM, AutoTokenizer
+
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        on_gpu = self.device.type == "cuda"
+        dtype = torch.bfloat16 if on_gpu and torch.cuda.is_bf16_supported() else torch.float32
+        try:
+            self.tokenizer: Any = AutoTokenizer.from_pretrained(self.settings.base)
+            model: Any = AutoModelForCausalLM.from_pretrained(self.settings.base, dtype=dtype)
+        except (OSError, ValueError) as error:
+            raise ModelUnavailableError(
+                f"cannot load the base model {self.settings.base}: {error}"
+            ) from error
+        self.context = getattr(model.config, "max_position_embeddings", math.inf)
+        fast = None
+        if not on_gpu and fast_llama.supports(model.config):
+            fast = fast_llama.FastLlama(model, fast_llama.fastest_dtype())
+        torch.manual_seed(self.settings.seed)
+        plain = PeftLoss(model.to(self.device), self.settings.rank)
+        self.loss: Loss = fast or plain
+        self.dtype = fast.dtype if fast else torch.float32
+        self.workers = self.settings.workers if fast else 1
+        return plain.initial_adapter()
+
+    def finish(self) -> Summary:
+        threads = torch.get_num_threads()
+        with _stopping_on_signals(self.stop):
+            with ThreadPoolExecutor(self.workers) as pool:
+                jobs = [pool.submit(self._work) for _ in range(self.workers)]
+                while wait(jobs, timeout=0.5).not_done:  # wakes so that signal handlers run
+                    pass
+            torch.set_num_threads(threads)
+            if self.batch:
+                self._step()
+            self._save()
+        for job in jobs:
+            job.result()
+        history = self.history
+        seconds = sum(stage.seconds for stage in history.stages)
+        finished = history.tokens >= self.settings.tokens
+        return Summary(self.out / "adapter", history.steps, history.tokens, seconds, history.loss, finished)
+
+    def _work(self) -> None:
+        torch.set_num_threads(self.settings.workers // self.workers)
+        torch.set_flush_denormal(True)
+        try:
+            while not self.stop.is_set():
+                with self.lock:
+                    if self.tokens_taken >= self.settings.tokens:
+                        return
+                    ids, trained = self._take_example()
+                    copy = self.weights.to(self.dtype, copy=True)
+                adapter = {
+                    name: weight.detach().requires_grad_() for name, weight in self._named(copy).items()
+                }
+                loss = self.loss(adapter, ids, trained)
+                if not loss.isfinite():
+                    raise ModelError("the loss is no longer finite: lower the learning rate")
+                grads = torch.autograd.grad(loss, list(adapter.values()), materialize_grads=True)
+                flat = torch.cat([grad.flatten() for grad in grads]).float()
+                with self.lock:
+                    self.gradient += flat
+                    self.batch.append((len(ids), len(trained), loss.item()))
+                    if sum(tokens for tokens, _, _ in self.batch) >= self.settings.batch_tokens:
+                        self._step()
+                        if time.monotonic() - self.saved_at >= self.settings.checkpoint_seconds:
+                            self._save()
+        finally:
+            self.stop.set()
+
+    def _take_example(self) -> tuple[Tensor, Tensor]:
+        index = self.next_example % len(self.examples)
+        ids: list[int] = []
+        trained: list[int] = []
+        for text, is_trained in self.examples[index]:
+            start = len(ids)
+            ids += self.tokenizer.encode(text, add_special_tokens=False)
+            if is_trained:
+                trained += range(max(start, 1), len(ids))  # nothing predicts the first token
+        if not trained:
+            raise InputError(f"example {index + 1} has no text to train on after its first token")
+        if len(ids) > self.context:
+            raise InputError(f"example {index + 1} has {len(ids)} tokens; the model reads {self.context}")
+        del ids[trained[-1] + 1 :]
+        self.next_example += 1
+        self.tokens_taken += len(ids)
+        return torch.tensor(ids, device=self.device), torch.tensor(trained, device=self.device)
+
+    def _step(self) -> None:
+        history, stage, now = self.history, self.stage, time.monotonic()
+        tokens, trained, total = (sum(column) for column in zip(*self.batch, strict=True))
+        middle = (history.tokens + min(history.tokens + tokens, self.settings.tokens)) / 2
+        rate = self.optimizer.param_groups[0]["lr"] = self.settings.rate_at(middle)
+        norm = self.gradient.norm().item() / trained
+        if math.isfinite(norm):
+            self.gradient /= trained * max(norm, 1.0)
+            self.optimizer.step()
+        self.gradient.zero_()
+        loss = total / trained
+        history.steps += 1
+        history.loss = loss if history.loss is None else 0.95 * history.loss + 0.05 * loss
+        history.position += len(self.batch)
+        stage.examples_seen += len(self.batch)
+        stage.tokens += tokens
+        stage.seconds += now - self.stepped_at
+        self.batch, self.stepped_at = [], now
+        speed = (history.tokens - self.started[1]) / max(now - self.started[0], 1e-9)
+        print(
+            f"step {history.steps}  tokens {history.tokens}/{self.settings.tokens}  loss {loss:.4f}"
+            f"  mean {history.loss:.4f}  gradient {norm:.2f}  rate {rate:.2e}  {speed:.0f} tokens/s",
+            file=sys.stderr,
+            flush=True,
+        )
+
+    def _save(self) -> None:
+        weights = self._named(self.weights)
+        state = {"weights": weights, "optimizer": self.optimizer.state_dict()}
+        checkpoint.write_checkpoint(self.out, self.history, state)
+        checkpoint.write_adapter(self.out / "adapter", self.history, weights)
+        self.saved_at = time.monotonic()
+
+    def _named(self, flat: Tensor) -> dict[str, Tensor]:
+        parts = torch.split(flat, [shape.numel() for shape in self.shapes.values()])
+        return {
+            name: part.view(shape) for (name, shape), part in zip(self.shapes.items(), parts, strict=True)
+        }
+
+
+def _enter_stage(history: History, examples: Sequence[Segments], settings: Settings) -> Stage:
+    digest = hashlib.sha256()
+    for example in examples:
+        digest.update(json.dumps(list(example)).encode())
+    stage = Stage(
+        digest.hexdigest(), len(examples), settings.tokens, settings.learning_rate, settings.batch_tokens
+    )
+    last = history.stages[-1] if history.stages else None
+    if last and replace(last, examples_seen=0, tokens=0, seconds=0.0) == stage:
+        return last
+    if last and last.data_hash != stage.data_hash:
+        history.position = 0
+    history.stages.append(stage)
+    return stage
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from handing large blocks back to the kernel, only to fault them in for the next example."""
+    if sys.platform == "linux":
+        trim_threshold, mmap_max, arena_max = -1, -4, -8
+        with suppress(AttributeError):
+            for option, value in ((trim_threshold, -1), (mmap_max, 0), (arena_max, 1)):
+                ctypes.CDLL(None).mallopt(option, value)
+
+
+@contextmanager
+def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
