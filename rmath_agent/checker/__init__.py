@@ -1,0 +1,1 @@
+"""Z3 decides: the A/B/C loop, worlds and conflicts."""

@@ -1,0 +1,1 @@
+"""The notation, the annotation and proposition expansion. No I/O."""

@@ -1,0 +1,1 @@
+"""From text to a faithful reading: prompts, faithfulness checks and the feedback loop."""
