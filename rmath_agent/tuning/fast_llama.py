@@ -1,3 +1,4 @@
+# mypy: allow-untyped-calls, no-warn-return-any
 """The loss of a Llama model under a LoRA adapter, arranged for one CPU core.
 
 The frozen weights are packed once for oneDNN, in both directions, and get no gradient. Logits are
@@ -26,7 +27,7 @@ def supports(config: Any) -> bool:
 
 def fastest_dtype() -> torch.dtype:
     """bfloat16 where the CPU multiplies it natively; elsewhere it is emulated, and slower than float32."""
-    native = torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()  # type: ignore[no-untyped-call]
+    native = torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
 
 
@@ -159,7 +160,7 @@ class _Norm(torch.autograd.Function):
 
 
 class FastLlama:
-    """Called with an adapter (PEFT's names, scaling 1), token ids, and the positions of the trained tokens."""
+    """Called with an adapter (PEFT's names, scaling 1), token ids and the trained tokens' positions."""
 
     def __init__(self, model: Any, dtype: torch.dtype) -> None:
         self.dtype = dtype

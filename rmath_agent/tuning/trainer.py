@@ -5,7 +5,6 @@ adds its gradient to the batch, and whichever worker fills the batch takes the o
 waits for a slow core; in exchange, a gradient may be one step old.
 """
 
-import ctypes
 import hashlib
 import json
 import math
@@ -15,7 +14,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +26,7 @@ from torch import Tensor
 from rmath_agent.errors import InputError, ModelError, ModelUnavailableError
 from rmath_agent.tuning import checkpoint, fast_llama
 from rmath_agent.tuning.checkpoint import History, Stage
+from rmath_agent.tuning.process import tune_process
 from rmath_agent.tuning.settings import Settings, Summary
 
 __all__ = ["Segments", "Settings", "Summary", "train"]
@@ -58,7 +58,7 @@ def train(examples: Sequence[Segments], out: Path, settings: Settings) -> Summar
 
 
 class PeftLoss:
-    """The plain path, for any causal language model. Wraps `model` in place; not for sharing between threads."""
+    """The plain path, for any causal language model. Wraps `model` in place. Not thread-safe."""
 
     def __init__(self, model: Any, rank: int) -> None:
         from peft import LoraConfig, get_peft_model
@@ -92,7 +92,7 @@ class _Run:
             self._require_same(settings.start_from, base, rank)
         self.stage = _enter_stage(self.history, examples, settings)
 
-        _keep_freed_memory()
+        tune_process()
         initial = self._load_model()
         self.shapes = {name: weight.shape for name, weight in initial.items()}
         if weights and {name: weight.shape for name, weight in weights.items()} != self.shapes:
@@ -262,15 +262,6 @@ def _enter_stage(history: History, examples: Sequence[Segments], settings: Setti
         history.position = 0
     history.stages.append(stage)
     return stage
-
-
-def _keep_freed_memory() -> None:
-    """Stop glibc from handing large blocks back to the kernel, only to fault them in for the next example."""
-    if sys.platform == "linux":
-        trim_threshold, mmap_max, arena_max = -1, -4, -8
-        with suppress(AttributeError):
-            for option, value in ((trim_threshold, -1), (mmap_max, 0), (arena_max, 1)):
-                ctypes.CDLL(None).mallopt(option, value)
 
 
 @contextmanager
