@@ -32,7 +32,7 @@ from rmath_agent.tuning.settings import Settings, Summary
 __all__ = ["Segments", "Settings", "Summary", "train"]
 
 Segments = Sequence[tuple[str, bool]]
-"""One example: pieces of text, each with whether it is trained on."""
+"""One example: pieces of text, each with whether it is trained on. No text is read as a special token."""
 
 Loss = Callable[[Mapping[str, Tensor], Tensor, Tensor], Tensor]
 """From an adapter, token ids and the positions of the trained tokens to their summed cross-entropy."""
@@ -121,13 +121,13 @@ class _Run:
 
     def _load_model(self) -> dict[str, Tensor]:
         """Choose the way to compute the loss, and return an untrained adapter."""
-        from transformers import AutoModelForCausalLM, AutoTokenizer
+        from transformers import AutoModelForCausalLM
 
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         on_gpu = self.device.type == "cuda"
         dtype = torch.bfloat16 if on_gpu and torch.cuda.is_bf16_supported() else torch.float32
         try:
-            self.tokenizer: Any = AutoTokenizer.from_pretrained(self.settings.base)
+            self.tokenizer = _load_tokenizer(self.settings.base)
             model: Any = AutoModelForCausalLM.from_pretrained(self.settings.base, dtype=dtype)
         except (OSError, ValueError) as error:
             raise ModelUnavailableError(
@@ -196,7 +196,7 @@ class _Run:
         trained: list[int] = []
         for text, is_trained in self.examples[index]:
             start = len(ids)
-            ids += self.tokenizer.encode(text, add_special_tokens=False)
+            ids += self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
             if is_trained:
                 trained += range(max(start, 1), len(ids))  # nothing predicts the first token
         if not trained:
@@ -246,6 +246,16 @@ class _Run:
         return {
             name: part.view(shape) for (name, shape), part in zip(self.shapes.items(), parts, strict=True)
         }
+
+
+def _load_tokenizer(base: str) -> Any:
+    """tokenizer.json as written, which inference uses too. AutoTokenizer drops SmolLM2's rule for digits."""
+    from transformers import AutoTokenizer, PreTrainedTokenizerFast
+
+    try:
+        return PreTrainedTokenizerFast.from_pretrained(base)
+    except (OSError, ValueError):
+        return AutoTokenizer.from_pretrained(base)
 
 
 def _enter_stage(history: History, examples: Sequence[Segments], settings: Settings) -> Stage:
