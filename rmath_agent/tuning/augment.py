@@ -1,0 +1,258 @@
+"""Varying a training puzzle's surface without changing its logic."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import groupby
+from random import Random
+
+from rmath_agent.translate.numbers import numbers_in
+from rmath_agent.translate.sentences import split
+from rmath_agent.tuning.example import Example
+from rmath_agent.tuning.renaming import declared, rename, speakers, whole
+
+Rows = list[tuple[str, str]]
+
+_MARKER = re.compile(r"^(?:\(\d{1,2}\) ?|\d{1,2}[.)] |[①-⑳] ?|[-*•] )")
+_MARKERS = [
+    "{n}. ",
+    "{n}. ",
+    "({n}) ",
+    "({n}) ",
+    "({n})",
+    "{n}) ",
+    "- ",
+    "* ",
+    "• ",
+    "{circled} ",
+    "Clue {n}: ",
+]
+_CITES_A_ROW = re.compile(
+    r"\b(?:statement|clue|sentence|claim|rule|condition|line|item|fact|note|remark)s? \(?\d|\(\d\)|[①-⑳]|#\d|"
+    r"\bnumbered\b|\b(?:previous|preceding|former|latter)\b|"
+    r"\b(?:first|second|third|fourth|last|next) (?:two |three )?(?:statement|clue|sentence|claim|speaker|remark)",
+    re.I,
+)
+_LEANS = re.compile(
+    r"\b(?:s?he|his|hers?|him|they|them|their|you|your|this|these|those|too|also|either\W*$|as well|so|others?|"
+    r"otherwise|same|agrees?|however|instead|again|else|finally|lastly|moreover|furthermore|besides|addition|"
+    r"added|replied|reply)\b|^(?:and|but|then|that|it|nor|neither (?:is|was|did|does)|yet)\b",
+    re.I,
+)
+_CONTRACTIONS = {
+    **{f"{verb} not": f"{verb}n't" for verb in ("is", "are", "was", "were", "do", "does", "did")},
+    "will not": "won't",
+    "cannot": "can't",
+}
+_OPENINGS = ["Question:", "Q:", "Puzzle:", "Problem:", "Given:", "Logic puzzle:", "Solve this:", "Exercise:"]
+_REQUESTS = [
+    "Can you help me with this one?",
+    "Please solve the following puzzle.",
+    "Here is a puzzle.",
+    "Logic problem",
+    "Read and answer.",
+]
+_ASKING = ["Question:", "Question:", "Q:", "Ask:", "The question is:", "Please answer:"]
+
+
+def _is_clue(reading: str) -> bool:
+    return not re.search(r"^(?:setup|filler|unsupported)$|(?:^| ; )(?:ask|option) ", reading)
+
+
+def _is_whole(sentence: str) -> bool:
+    """Whether the row is a sentence of its own, and not a piece of a longer speech."""
+    balanced = sentence.count('"') % 2 == 0 and sentence.count("“") == sentence.count("”")
+    return balanced and not sentence[0].islower()
+
+
+def _cites_rows(example: Example) -> bool:
+    prose = "\n".join(_MARKER.sub("", sentence) for sentence in example.sentences)
+    return bool(
+        _CITES_A_ROW.search(prose)
+        or re.search(
+            r"\d\)? says |\d\)? !?= (?:true|false)",
+            re.sub(r"(?:exactly|least|most) \d", "", example.notation),
+        )
+    )
+
+
+def _longest_run(flags: list[bool]) -> range:
+    runs = [[i for i, _ in group] for flag, group in groupby(enumerate(flags), lambda pair: pair[1]) if flag]
+    best = max(runs, key=len, default=[])
+    return range(best[0], best[-1] + 1) if best else range(0)
+
+
+def _is_rule(reading: str) -> bool:
+    return " says " not in reading and bool(re.search(r"\b(?:true|false)\b", reading))
+
+
+def _closes(row: tuple[str, str]) -> bool:
+    """Whether a row is a rule or a question that cannot be leaning on the clue before it."""
+    sentence, reading = row
+    general = _is_rule(reading) or reading.startswith("ask ")
+    return general and not re.search(r"\b(?:s?he|his|her|him)\b", sentence, re.I)
+
+
+def shuffle_clues(example: Example, rng: Random) -> Rows:
+    """Reorder a run of clues, each of which names all that it is about."""
+    rows, names = (
+        list(example.rows),
+        [name for name in declared(example, "who|one|match|each|order") if ".." not in name],
+    )
+    if _cites_rows(example) or re.search(r"who !?= (?:true|false)", example.notation) or not names:
+        return rows
+
+    def free(sentence: str, reading: str) -> bool:
+        needed = [*whole(*names).findall(reading), *speakers(reading)]
+        complete = bool(needed) and all(name.lower() in sentence.lower() for name in needed)
+        plain = _is_whole(sentence) and not _MARKER.match(sentence) and re.search(r"\.[\"”]?$", sentence)
+        judges = re.search(r"\b(?:true|false)\b", reading)
+        return bool(_is_clue(reading) and complete and plain and not judges and not _LEANS.search(sentence))
+
+    run = _longest_run([free(*row) for row in rows])
+    if run and run.stop < len(rows) and not _closes(rows[run.stop]):
+        run = run[:-1]  # The clue that follows may lean on the last of the run.
+    # A set that the text has not listed by now is declared in the order of the clues.
+    before = " ".join(example.sentences[: run.start]).lower()
+    if all(name.lower() in before for name in names):
+        rows[run.start : run.stop] = rng.sample(rows[run.start : run.stop], len(run))
+    return rows
+
+
+def renumber(example: Example, rng: Random) -> Rows:
+    """Strip, change or add the markers of a list of clues."""
+    rows = list(example.rows)
+    if _cites_rows(example):
+        return rows
+    listed = [index for index, (sentence, _) in enumerate(rows) if _MARKER.match(sentence)]
+    marker = rng.choice(_MARKERS) if not listed or rng.random() < 0.6 else ""
+    if not listed:
+        listed = list(_longest_run([_is_clue(reading) and not _is_rule(reading) for _, reading in rows]))
+        if len(listed) < 2 or not all(
+            _is_whole(rows[i][0]) and not re.match(r"\w+ \d+:", rows[i][0]) for i in listed
+        ):
+            return rows
+    for number, index in enumerate(listed, 1):
+        sentence, reading = rows[index]
+        rows[index] = (
+            marker.format(n=number, circled=chr(0x245F + number)) + _MARKER.sub("", sentence),
+            reading,
+        )
+    return rows
+
+
+def requote(example: Example, rng: Random) -> Rows:
+    if '"' in example.notation:
+        return list(example.rows)
+    opening, closing = rng.choice(
+        [("“", "”"), ("“", "”"), ("'", "'"), ("‘", "’"), ("", ""), ("", ""), ('"', '"')]
+    )
+
+    def mark(match: re.Match[str]) -> str:
+        return opening if match["opening"] else closing
+
+    return [
+        (re.sub(r'(?P<opening>“|(?<![^\s(:])"(?=\S))|[”"]', mark, text), reading)
+        for text, reading in example.rows
+    ]
+
+
+def swap_contractions(example: Example, rng: Random) -> Rows:
+    contract, apostrophe = rng.random() < 0.6, rng.choice(["'", "'", "'", "’"])
+    pairs = _CONTRACTIONS | ({} if "I" in declared(example) else {"I am not": "I'm not"})
+    table = (
+        {k: v.replace("'", apostrophe) for k, v in pairs.items()}
+        if contract
+        else {v: k for k, v in pairs.items()}
+    )
+
+    def swap(sentence: str) -> str:
+        return sentence if "?" in sentence else whole(*table).sub(lambda match: table[match[0]], sentence)
+
+    return [(swap(sentence), reading) for sentence, reading in example.rows]
+
+
+def add_lead_in(example: Example, rng: Random) -> Rows:
+    rows, roll = list(example.rows), rng.random()
+    if roll < 0.2:
+        return [(rng.choice([*_REQUESTS, *_OPENINGS]), "filler"), *rows]
+    asks = [index for index, (_, reading) in enumerate(rows) if reading.startswith("ask ")]
+    index, choices = (asks[0], _ASKING) if asks and roll < 0.65 else (0, _OPENINGS)
+    sentence, reading = rows[index]
+    if ":" not in sentence[:20] and not _MARKER.match(sentence):
+        rows[index] = (f"{rng.choice(choices)} {sentence}", reading)
+    return rows
+
+
+def mistype(example: Example, rng: Random) -> Rows:
+    """Misspell one word or fuse two, sparing numbers and every word that the reading uses."""
+    rows, notation = list(example.rows), example.notation.lower()
+    index = rng.randrange(len(rows))
+    sentence, reading = rows[index]
+    fuse = rng.random() < 0.4
+    pattern = r"(?<![\w'’-])[a-z]{2,} [a-z]{2,}\b" if fuse else r"(?<![\w'’-])[a-z]{5,}\b"
+    spots = [
+        match
+        for match in re.finditer(pattern, sentence)
+        if not numbers_in(match[0]) and not any(word[:3] in notation for word in match[0].split())
+    ]
+    if spots:
+        spot = rng.choice(spots)
+        word, at = spot[0], rng.randrange(1, len(spot[0]) - 2)
+        slips = [
+            word[:at] + word[at + 1] + word[at] + word[at + 2 :],
+            word[:at] + word[at + 1 :],
+            word[: at + 1] + word[at:],
+        ]
+        typo = word.replace(" ", "") if fuse else rng.choice(slips)
+        rows[index] = (sentence[: spot.start()] + typo + sentence[spot.end() :], reading)
+    return rows
+
+
+def run_on(example: Example, rng: Random) -> Rows:
+    """Merge two rows, as when a full stop is lost."""
+    rows = list(example.rows)
+    stop = re.compile(r"[.;]([\"”'’]?)$")
+    spots = [
+        index
+        for index, (first, second) in enumerate(zip(rows, rows[1:], strict=False))
+        if stop.search(first[0])
+        and not _MARKER.match(second[0])
+        and not re.search(r"\b(?:option|unsupported|if|unless|iff)\b", f"{first[1]} {second[1]}")
+        and (" says " not in first[1] or stop.search(first[0])[1] or " says " in second[1])  # type: ignore[index]
+    ]
+    if spots:
+        index = rng.choice(spots)
+        (first, x), (second, y) = rows[index : index + 2]
+        lines = [reading for reading in (x, y) if reading not in ("setup", "filler")]
+        reading = " ; ".join(lines) or ("setup" if "setup" in (x, y) else "filler")
+        if (
+            re.match(r"(?:The|It|Who|What|Which|Only|Each|One|They|There|We|In|So|Then)\b", second)
+            and second.split()[0] not in example.notation
+        ):
+            second = second[0].lower() + second[1:]
+        rows[index : index + 2] = [(stop.sub(r"\1", first) + rng.choice([", ", ", ", " "]) + second, reading)]
+    return rows
+
+
+_EDITS: dict[Callable[[Example, Random], Rows], float] = {
+    shuffle_clues: 0.3,
+    renumber: 0.2,
+    run_on: 0.1,
+    swap_contractions: 0.2,
+    requote: 0.25,
+    add_lead_in: 0.12,
+    mistype: 0.1,
+}
+
+
+def vary(example: Example, rng: Random) -> Example:
+    """The same puzzle with other names and a different surface. Its verdict stands, and its answer is renamed."""
+    if rng.random() < 0.7:
+        example = rename(example, rng)
+    for edit, probability in _EDITS.items():
+        if rng.random() < probability:
+            rows = edit(example, rng)
+            if all(len(split(row[0])) == 1 for row in rows if row not in example.rows):
+                example = replace(example, rows=tuple(rows))
+    return example
