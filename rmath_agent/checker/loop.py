@@ -56,7 +56,7 @@ class Loop:
         candidates: list[Candidate] = []
         if question.kind == "table":
             lits = [lit for cell in self.problem.cells for _, lit in cell.choices]
-            others = self._distinct(lits, [])
+            others = self.distinct(lits, [])
         else:
             # Step 2: this candidate is true and the rest are false.
             lits = [lit for _, lit in question.candidates]
@@ -64,7 +64,7 @@ class Loop:
             for text, lit in question.candidates:
                 world = self._test(text, self.circuit.both(lit, alone), candidates)
                 fits += [(text, world)] if world else []
-            others = self._distinct(lits, [-alone])
+            others = self.distinct(lits, [-alone])
         for world in islice(others, max(0, LISTED_ANSWERS + 1 - len(fits))):
             fits.append((self._describe(question, world), world))
             candidates.append(Candidate(answer=fits[-1][0], fits=True, step=9))
@@ -87,7 +87,7 @@ class Loop:
             return 7
         return 6 if self.oracle.consistent(self.class_b) else 5
 
-    def _distinct(self, lits: list[Lit], given: list[Lit]) -> Iterator[Holding]:
+    def distinct(self, lits: list[Lit], given: list[Lit]) -> Iterator[Holding]:
         """Worlds that differ from one another in these literals."""
         given = list(given)
         world = self.witness(self.circuit.all(given))

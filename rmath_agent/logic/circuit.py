@@ -80,6 +80,20 @@ class Circuit:
             return [part for inner in self.gates[lit].inputs for part in self.conjuncts(inner)]
         return [] if lit == TRUE else [lit]
 
+    def fixed_count(self, lits: Sequence[Lit], required: Iterable[Lit]) -> int | None:
+        """How many of the literals hold, where the required literals bound that outright from both sides."""
+        size, plain, negated = len(lits), tuple(sorted(lits)), tuple(sorted(-lit for lit in lits))
+        low, high = 0, size
+        for lit in required:
+            op, inputs, bound = self.gates[abs(lit)]
+            if op in ("and", "atleast") and inputs in (plain, negated):
+                bound = size if op == "and" else bound
+                least, most = (bound, size) if lit > 0 else (0, bound - 1)
+                if inputs == negated:
+                    least, most = size - most, size - least
+                low, high = max(low, least), min(high, most)
+        return low if low == high else None
+
     def evaluate(self, true_variables: set[Lit]) -> set[Lit]:
         """Every literal that holds when just these variables are true."""
         holding = {TRUE}

@@ -131,7 +131,9 @@ def _questions(reading: s.Reading, formulas: Formulas) -> list[Question]:
                 if line.body.label in dict(owner.candidates):
                     raise NotationError(f"option {line.body.label} is given twice")
                 option = (line.body.label, formulas.lit(line.body.formula))
-                questions[owner.line] = replace(owner, candidates=(*owner.candidates, option))
+                questions[owner.line] = replace(
+                    owner, candidates=(*owner.candidates, option), options=(*owner.options, index)
+                )
     for index, line, ask in asked:
         if index in choices and len(questions[index].candidates) < 2:
             raise NotationError("`ask which` needs two or more `option` lines", line.number)

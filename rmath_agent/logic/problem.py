@@ -44,6 +44,8 @@ class Question:
     kind: Literal["value", "who", "table", "must", "could", "cannot"]
     """The last three are `ask which`. For `value` and `who`, the answer is the candidates that hold."""
     candidates: tuple[tuple[str, Lit], ...]
+    options: tuple[int, ...] = ()
+    """The `option` lines of an `ask which`."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,44 @@
+"""`train`: tune an adapter. Needs the `train` extra."""
+
+import argparse
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from rmath_agent.cli.options import Commands, at_least
+from rmath_agent.errors import InputError
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("train", help="train an adapter for the embedded model; a rerun resumes")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="checkpoints, and DIR/adapter")
+    parser.add_argument(
+        "--data", type=Path, nargs="+", metavar="FILE", help="training files (default: bundled)"
+    )
+    parser.add_argument(
+        "--base", metavar="NAME", help="a Hugging Face model (default: SmolLM2-135M-Instruct)"
+    )
+    parser.add_argument("--start-from", type=Path, metavar="DIR", help="an adapter to continue from")
+    parser.add_argument(
+        "--tokens", type=at_least(1), metavar="N", help="the whole budget (default 2,000,000)"
+    )
+    parser.add_argument("--learning-rate", type=float, metavar="RATE", help="the peak rate (default 0.001)")
+    parser.add_argument("--workers", type=at_least(1), metavar="N", help="cores to use (default 2)")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.set_defaults(run=_run)
+
+
+def _run(options: argparse.Namespace) -> int:
+    if not all(map(find_spec, ("torch", "transformers", "peft"))):
+        raise InputError('training needs the train extra: run pip install ".[train]" in the checkout')
+    from rmath_agent.tuning.curriculum import translation_examples
+    from rmath_agent.tuning.settings import Settings
+    from rmath_agent.tuning.trainer import train
+
+    names = ("base", "start_from", "tokens", "learning_rate", "workers", "seed")
+    settings = Settings(**{name: value for name in names if (value := getattr(options, name)) is not None})
+    summary = train(translation_examples(options.data, settings.tokens, settings.seed), options.out, settings)
+    state = "Finished" if summary.finished else "Stopped; the same command resumes"
+    print(f"{state}: {summary.tokens:,} tokens in {summary.seconds / 60:.0f} minutes.", file=sys.stderr)
+    print(summary.adapter)
+    return 0 if summary.finished else 130

@@ -1,0 +1,47 @@
+"""The stream of transcripts that the translator is trained on: written puzzles, varied, among generated ones."""
+
+import random
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rmath_agent.errors import InputError
+from rmath_agent.resources import bundled
+from rmath_agent.translate.transcript import segments
+from rmath_agent.tuning.augment import vary
+from rmath_agent.tuning.corpus import problems
+from rmath_agent.tuning.example import Example, read_examples
+from rmath_agent.tuning.generator import generate
+
+GENERATED_SHARE = 0.35
+_CHARACTERS_PER_TOKEN = 3.6  # a little high, so that the stream outlasts the budget
+
+
+def translation_examples(
+    files: Sequence[Path] | None, tokens: int, seed: int
+) -> list[list[tuple[str, bool]]]:
+    """Enough transcripts for the budget. The same files and seed give the same list."""
+    files = files or sorted(bundled("data", "training").glob("*.txt"))
+    candidates = [example for path in files for _, example in read_examples(path)]
+    written = [example for example in candidates if not problems(example)]
+    print(f"{len(written)} of {len(candidates)} written puzzles pass the checker.", file=sys.stderr)
+    if not written:
+        raise InputError(
+            "no training puzzle passes the checker; `python -m rmath_agent.tuning.corpus FILE` says why"
+        )
+    transcripts, characters = [], 0
+    stream = _stream(written, random.Random(seed))
+    while characters < tokens * _CHARACTERS_PER_TOKEN:
+        example = next(stream)
+        transcripts.append(list(segments(example.declarations, example.rows)))
+        characters += sum(len(text) for text, _ in transcripts[-1])
+    return transcripts
+
+
+def _stream(written: list[Example], rng: random.Random) -> Iterator[Example]:
+    while True:
+        rng.shuffle(written)
+        for example in written:
+            while rng.random() < GENERATED_SHARE:
+                yield vary(generate(rng), rng)
+            yield vary(example, rng)
