@@ -1,0 +1,111 @@
+"""llama.cpp's server, inside this process."""
+
+import os
+import secrets
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rmath_agent.errors import InputError, ModelError, ModelUnavailableError
+
+_starting = threading.Lock()
+
+
+def thread_count() -> int:
+    """RMATH_THREADS, or else the cores that this process may use."""
+    if text := os.environ.get("RMATH_THREADS", "").strip():
+        if not (text.isdecimal() and 1 <= int(text) <= 512):
+            raise InputError(f"RMATH_THREADS must be a whole number from 1 to 512, not {text!r}")
+        return int(text)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    try:  # a container's CPU quota does not show in the affinity mask
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text(encoding="ascii").split())
+    except (OSError, ValueError):
+        return cores
+    return max(1, min(cores, quota // period))
+
+
+class LlamaServer:
+    """Thread-safe. Up to `slots` requests are decoded together, each in `context` tokens."""
+
+    def __init__(self, path: Path, *, slots: int, context: int, remedy: str) -> None:
+        self.api_key = secrets.token_urlsafe(32)
+        with _starting:
+            xllamacpp = _import_llama()
+            params = xllamacpp.CommonParams()
+            params.model.path = str(path)
+            params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [self.api_key]
+            params.n_parallel, params.n_ctx = slots, slots * context
+            params.cpuparams.n_threads = params.cpuparams_batch.n_threads = thread_count()
+            params.verbosity = -1
+            params.cache_ram_mib = 0  # each slot keeps its own last prompt
+            params.ui = params.endpoint_slots = params.warmup = params.fit_params = False
+            try:
+                self._server = xllamacpp.Server(params)
+            except RuntimeError as error:
+                raise ModelUnavailableError(f"llama.cpp could not load {path}. {remedy}") from error
+        self.base_url = f"{self._server.listening_address}/v1"
+        self._idle: dict[int, int | None] = dict.fromkeys(range(slots))  # slot -> its last thread
+        self._freed = threading.Condition()
+
+    def complete(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        with self._slot() as slot:
+            return _checked(self._server.handle_completions, {**request, "id_slot": slot})
+
+    def chat(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        with self._slot() as slot:
+            return _checked(self._server.handle_chat_completions, {**request, "id_slot": slot})
+
+    @contextmanager
+    def _slot(self) -> Iterator[int]:
+        """The calling thread's last slot, which holds the start of its prompt; or else the longest idle.
+
+        Left to itself, the server gives a new prompt the slot of a thread that is between two calls.
+        """
+        thread = threading.get_ident()
+        with self._freed:
+            self._freed.wait_for(lambda: self._idle)
+            slot = max(self._idle, key=lambda slot: self._idle[slot] == thread)
+            del self._idle[slot]
+        try:
+            yield slot
+        finally:
+            with self._freed:
+                self._idle[slot] = thread
+                self._freed.notify()
+
+
+def _import_llama() -> Any:
+    # OpenMP reads this as it loads. With its default, threads spin for milliseconds at each barrier,
+    # and generation all but stops when another program wants one of the cores.
+    ours = not {"GOMP_SPINCOUNT", "OMP_WAIT_POLICY"} & os.environ.keys()
+    if ours:
+        os.environ["GOMP_SPINCOUNT"] = "2000"
+    try:
+        import xllamacpp
+    except ImportError as error:
+        raise ModelUnavailableError(
+            f"llama.cpp (xllamacpp) does not load on this machine: {error}"
+        ) from error
+    finally:
+        if ours:
+            del os.environ["GOMP_SPINCOUNT"]
+    return xllamacpp
+
+
+def _checked(handler: Any, request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        response: dict[str, Any] = handler(request)
+    except (RuntimeError, ValueError) as error:
+        raise ModelError(f"llama.cpp failed: {error}") from error
+    fault = response.get("error")
+    if fault is None:
+        return response
+    if fault.get("type") == "exceed_context_size_error":
+        raise InputError(
+            f"the text is too long: its prompt has {fault['n_prompt_tokens']} tokens, "
+            f"and the model's context holds {fault['n_ctx']}"
+        )
+    raise ModelError(f"llama.cpp failed: {fault.get('message', fault)}")
