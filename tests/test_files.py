@@ -112,6 +112,11 @@ def test_rows_without_ids_are_numbered_and_rows_without_text_are_kept(rows_of):
     assert rows_of('{"id": 0, "text": null}', "in.jsonl") == [Row("0", "")]
 
 
+@pytest.mark.parametrize("table", ["id,text\n1,a", '[\n{"text": "a"}\n]', '{"text": "a"}'])
+def test_a_table_pasted_with_its_fence(rows_of, table):
+    assert rows_of(f"```data\n{table}\n```\n") == [Row("1", "a")]
+
+
 def test_commas_in_a_one_column_file_are_text(rows_of):
     assert [row.text for row in rows_of('text\nAnn, Bo; Cy\n"Di, Ed"')] == ["Ann, Bo; Cy", "Di, Ed"]
 

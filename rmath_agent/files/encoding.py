@@ -88,14 +88,17 @@ def _oddness(char: str) -> float:
     """0 for alphabets, punctuation and everyday Chinese; 1 for what wrong decoding tends to give."""
     if char < "\u0700" or "\u2000" <= char <= "\u206f" or char == "€" or char.encode("gb2312", "ignore"):
         return 0.0
+    if "\U0001f300" <= char <= "\U0001faff":  # Emoji.
+        return 0.0
     everyday_traditional = b"\xa4\x40" <= char.encode("big5", "ignore") <= b"\xc6\x7e"
     return 0.2 if everyday_traditional else 1.0
 
 
 def _odd_wide(text: str) -> float:
     share = sum(map(_oddness, text[:2000])) / len(text[:2000])
-    spaced = any(char in text for char in " \n，。？")
-    return share if spaced or text.isascii() else share + 0.3
+    # A few bytes in another encoding can pair up into everyday Chinese by chance.
+    convincing = len(text) >= 12 or text.isascii() or any(char in text for char in " \n，。？")
+    return share if convincing else share + 0.3
 
 
 def _odd_western(text: str) -> float:

@@ -17,6 +17,7 @@ from rmath_agent.files.text import MAX_WHOLE_BYTES, open_text
 
 _TEXT_NAMES = ("text", "puzzle", "puzzle_text", "problem", "question", "题目", "题面")
 _ID_NAMES = ("id", "puzzle_id", "编号")
+_FENCE = re.compile(r"```\w*\s*")
 _HEADER_WITHIN = 50
 _WHOLE_LINE = "\x1f"
 """The delimiter of a one-column file, where a comma is part of the text."""
@@ -81,12 +82,13 @@ def _plain(name: str) -> str:
 
 
 def _lines(stream: TextIO) -> Iterator[str]:
-    """From the top. Files that were joined together carry a byte order mark in the middle."""
+    """From the top, less the byte order marks of joined files and the fence of a table pasted from a chat."""
     stream.seek(0)
     while line := stream.readline(MAX_WHOLE_BYTES):
         if len(line) == MAX_WHOLE_BYTES:
             raise InputError(f"a line is longer than {MAX_WHOLE_BYTES:,} characters.")
-        yield line.strip("\ufeff\x1a")
+        line = line.strip("\ufeff\x1a")
+        yield "\n" if _FENCE.fullmatch(line) else line
 
 
 def _records(stream: TextIO, suffix: str) -> Iterable[Record]:
@@ -124,10 +126,10 @@ def _json_lines(stream: TextIO) -> Iterator[Record]:
 def _json_document(stream: TextIO) -> Iterator[Record]:
     """A list of rows, one row, or an object that wraps one list of rows."""
     stream.seek(0)
-    text = stream.read(MAX_WHOLE_BYTES)
+    stream.read(MAX_WHOLE_BYTES)
     if stream.read(1):
         raise InputError(f"one JSON document may hold {MAX_WHOLE_BYTES:,} characters. Use JSON Lines.")
-    document = _parse(text.strip("\ufeff\x1a"), 1)
+    document = _parse("".join(_lines(stream)), 1)
     if isinstance(document, dict) and not any(_plain(name) in _TEXT_NAMES for name in document):
         lists = [value for value in document.values() if isinstance(value, list)]
         if len(lists) == 1:
