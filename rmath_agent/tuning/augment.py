@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from random import Random
 
 from rmath_agent.translate.numbers import numbers_in
@@ -14,6 +14,7 @@ from rmath_agent.tuning.renaming import declared, rename, speakers, whole
 Rows = list[tuple[str, str]]
 
 _MARKER = re.compile(r"^(?:\(\d{1,2}\) ?|\d{1,2}[.)] |[①-⑳] ?|[-*•] )")
+_STOP = re.compile(r"[.;]([\"”'’]?)$")
 _MARKERS = [
     "{n}. ",
     "{n}. ",
@@ -28,15 +29,17 @@ _MARKERS = [
     "Clue {n}: ",
 ]
 _CITES_A_ROW = re.compile(
-    r"\b(?:statement|clue|sentence|claim|rule|condition|line|item|fact|note|remark)s? \(?\d|\(\d\)|[①-⑳]|#\d|"
-    r"\bnumbered\b|\b(?:previous|preceding|former|latter)\b|"
-    r"\b(?:first|second|third|fourth|last|next) (?:two |three )?(?:statement|clue|sentence|claim|speaker|remark)",
+    r"\b(?:statement|clue|sentence|claim|rule|condition|line|item|fact|note|remark)s? \(?\d|"
+    r"\(\d\)|[①-⑳]|#\d|\bnumbered\b|\b(?:previous|preceding|former|latter)\b|"
+    r"\b(?:first|second|third|fourth|last|next) (?:two |three )?"
+    r"(?:statement|clue|sentence|claim|speaker|remark)",
     re.I,
 )
 _LEANS = re.compile(
-    r"\b(?:s?he|his|hers?|him|they|them|their|you|your|this|these|those|too|also|either\W*$|as well|so|others?|"
-    r"otherwise|same|agrees?|however|instead|again|else|finally|lastly|moreover|furthermore|besides|addition|"
-    r"added|replied|reply)\b|^(?:and|but|then|that|it|nor|neither (?:is|was|did|does)|yet)\b",
+    r"\b(?:s?he|his|hers?|him|they|them|their|you|your|this|these|those|too|also|either\W*$|as well|so|"
+    r"others?|otherwise|same|agrees?|however|instead|again|else|finally|lastly|moreover|furthermore|besides|"
+    r"addition|added|replied|reply)\b|^(?:and|but|then|that|it|nor|neither (?:is|was|did|does)|yet)\b|"
+    r"^\(?(?:[a-h]|[ivx]+)[.)]|^\w+ \d+:|^(?:first|second|third|next|last)(?:ly)?,",
     re.I,
 )
 _CONTRACTIONS = {
@@ -209,18 +212,21 @@ def mistype(example: Example, rng: Random) -> Rows:
     return rows
 
 
+def _can_run_on(first: tuple[str, str], second: tuple[str, str]) -> bool:
+    """Whether the second row would still be read apart, and not as more of a speech or a condition."""
+    stop = _STOP.search(first[0])
+    if not stop or _MARKER.match(second[0]):
+        return False
+    speech_ends = " says " not in first[1] or bool(stop[1]) or " says " in second[1]
+    return speech_ends and not re.search(
+        r"\b(?:option|unsupported|if|unless|iff)\b", f"{first[1]} {second[1]}"
+    )
+
+
 def run_on(example: Example, rng: Random) -> Rows:
     """Merge two rows, as when a full stop is lost."""
     rows = list(example.rows)
-    stop = re.compile(r"[.;]([\"”'’]?)$")
-    spots = [
-        index
-        for index, (first, second) in enumerate(zip(rows, rows[1:], strict=False))
-        if stop.search(first[0])
-        and not _MARKER.match(second[0])
-        and not re.search(r"\b(?:option|unsupported|if|unless|iff)\b", f"{first[1]} {second[1]}")
-        and (" says " not in first[1] or stop.search(first[0])[1] or " says " in second[1])  # type: ignore[index]
-    ]
+    spots = [index for index, pair in enumerate(pairwise(rows)) if _can_run_on(*pair)]
     if spots:
         index = rng.choice(spots)
         (first, x), (second, y) = rows[index : index + 2]
@@ -231,7 +237,9 @@ def run_on(example: Example, rng: Random) -> Rows:
             and second.split()[0] not in example.notation
         ):
             second = second[0].lower() + second[1:]
-        rows[index : index + 2] = [(stop.sub(r"\1", first) + rng.choice([", ", ", ", " "]) + second, reading)]
+        rows[index : index + 2] = [
+            (_STOP.sub(r"\1", first) + rng.choice([", ", ", ", " "]) + second, reading)
+        ]
     return rows
 
 
@@ -247,7 +255,7 @@ _EDITS: dict[Callable[[Example, Random], Rows], float] = {
 
 
 def vary(example: Example, rng: Random) -> Example:
-    """The same puzzle with other names and a different surface. Its verdict stands, and its answer is renamed."""
+    """The same puzzle with other names and a new surface. Its verdict stands; its answer is renamed."""
     if rng.random() < 0.7:
         example = rename(example, rng)
     for edit, probability in _EDITS.items():

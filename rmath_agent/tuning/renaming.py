@@ -73,6 +73,10 @@ def _letters_are_safe(example: Example, letters: list[str], text: str) -> bool:
         return False
     if re.search(r"\b[A-Z]{2,}\b|\b[A-Z](?: to | through |[-–])[A-Z]\b|^\(?[A-Z][).] ", text, re.M):
         return False
+    if re.search(
+        r"\b(?i:box|class|team|door|room|group|bag|card|chest|switch|city|school|plan) [A-Z]\b", text
+    ):
+        return False
     for sentence, reading in example.rows:
         rest, articles = _ARTICLE.subn("", sentence)
         elsewhere = whole("A").search(rest)
@@ -123,7 +127,7 @@ def _new_names(rng: Random, names: list[str], rest: str, text: str) -> list[str]
             )
         pronouns = [_genders().get(name, "he") if gendered else rng.choice(["he", "she"]) for name in names]
         new = [personal_name(rng, style, pronoun) for pronoun in pronouns]
-        if rng.random() < 0.17 and len(names) < 8 and "option " not in rest:
+        if rng.random() < 0.17 and 2 < len(names) < 8 and "option " not in rest:
             new = list(rng.choice(entries(data("names")["letters"]))[: len(names)])
         words = [word for name in new for word in name.split()]
         taken = whole(*words).search(rest) or any(

@@ -113,6 +113,8 @@ class Voice:
         did = affirm(expand(self.rng, trait.phrase))
         slots = {"not": "" if positive else "not ", "o": self.accusative(subject), "did": did}
         text = say(self.rng, "bare_it" if bare else "cleft", **slots)
+        if bare and "did/do it" in trait.phrase and self.rng.random() < 0.4:
+            text = say(self.rng, "passive", done="done", **slots)
         if self.rng.random() < 0.3:
             text = text.replace("was not ", "wasn't ", 1).replace("is not ", "isn't ", 1)
         return Clause(text, plain.formula, plain.holds)
@@ -184,7 +186,8 @@ class Voice:
         left = self.atom(first, Trait(trait.name, phrase, trait.cells, trait.code), positive)
         right = self.atom(second, trait, not positive)
         short = auxiliary(self.rng, phrase, self.person(second), not positive)
-        text = f"{left.text}{self.rng.choice([', but', ' but', ' and', ', while'])} {self.nominative(second)} {short}"
+        word = self.rng.choice([", but", " but", " and", ", while"])
+        text = f"{left.text}{word} {self.nominative(second)} {short}"
         return Clause(text, f"{left.formula} and {right.formula}", left.holds & right.holds, True)
 
     def count(self, trait: Trait, total: int, wanted: int) -> Clause:
@@ -234,5 +237,10 @@ class Voice:
     def verdict(self, speaker: Member, statement: Mask, positive: bool) -> Clause:
         """ "Ada is lying", about another speaker's statement."""
         slots = {"s": speaker.text, "be": "is", "whose": f"{speaker.text}'s"}
-        text = say(self.rng, "truthful" if positive else "lying", **slots)
+        keys = (
+            ("disagreement", "agreement")
+            if self.pronoun == "I" and self.rng.random() < 0.15
+            else ("lying", "truthful")
+        )
+        text = say(self.rng, keys[positive], **slots)
         return Clause(text, f"{speaker.name} = {'true' if positive else 'false'}", statement == positive)

@@ -11,7 +11,7 @@ from rmath_agent.tuning.generator.clauses import Clause, Subject, Trait, Voice, 
 from rmath_agent.tuning.generator.draft import DeadEnd, Draft, Question, conjunction, outcome
 from rmath_agent.tuning.generator.liars import deed
 from rmath_agent.tuning.generator.speech import Quoting, Speech, count_rule, named_rule
-from rmath_agent.tuning.generator.wording import affirm, data, entries, expand, listing, say
+from rmath_agent.tuning.generator.wording import affirm, auxiliary, data, entries, expand, listing, say
 
 _CONNECTIVES = {"if": 74, "trailing if": 5, "only if": 7, "unless": 4, "iff": 3, "or": 7}
 
@@ -31,14 +31,19 @@ def _condition(voice: Voice, cast: list[Subject], trait: Trait, first: Subject, 
     if roll < 0.22:
         third = rng.choice([subject for subject in cast if subject is not first and subject is not second])
         both = voice.group([second, third], trait, rng.choice(["both", "neither", "either"]))
-        return voice.join(*rng.sample([x, both], 2), kind="if")
+        return voice.join(x, both, "if") if rng.random() < 0.5 else voice.join(both, x, "if")
     return _connect(voice, x, y)
 
 
 def _link(voice: Voice, trait: Trait, first: Subject, second: Subject) -> Clause:
     """ "If Ada passed, then so did Bo"."""
     clause = voice.join(voice.atom(first, trait), voice.atom(second, trait), "if")
-    return Clause(clause.text + voice.rng.choice(["", "", " too", " as well"]), clause.formula, clause.holds)
+    rng, phrase, person = voice.rng, expand(voice.rng, trait.phrase), voice.person(second)
+    text = clause.text + rng.choice(["", "", " too", " as well"])
+    if rng.random() < 0.3:
+        slots = {"aux": auxiliary(rng, phrase, person), "did": affirm(phrase, person)}
+        text = say(rng, "link", x=voice.predicate(first, phrase), y=voice.nominative(second), **slots)
+    return Clause(text, clause.formula, clause.holds)
 
 
 def chain(draft: Draft) -> None:

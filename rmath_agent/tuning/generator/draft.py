@@ -67,6 +67,8 @@ class Draft:
             slots["group"] = "people"
         unnamed = say(self.rng, "unnamed", **slots)
         them = say(self.rng, "them", **slots) if listed else unnamed
+        if listed and cast[0].text.startswith("the "):
+            them = names
         any_of = listing(self.rng, texts, "or")
         return slots | {"them": them, "names": names if listed else unnamed, "any": any_of}
 
@@ -98,7 +100,7 @@ class Draft:
             self.add(say(rng, "amounts_more" if named else "amounts_setup", **slots), "setup")
             return
         forms = [attribute.fill(frame["form"], code) for code in codes]
-        verb, different = expand(rng, frame.get("direct", frame["verb"])), f"a different {attribute.label}"
+        verb, different = expand(rng, frame.get("direct") or frame["verb"]), f"a different {attribute.label}"
         slots |= {
             "all": listing(rng, forms),
             "any": listing(rng, forms, "or"),

@@ -1,13 +1,20 @@
 """Puzzles in which some statements are false."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
 
 import numpy as np
 
 from rmath_agent.tuning.generator import questions
-from rmath_agent.tuning.generator.attributes import Attribute, arrangements, assignments, categories, ranking
+from rmath_agent.tuning.generator.attributes import (
+    Attribute,
+    arrangements,
+    assignments,
+    categories,
+    crossed,
+    ranking,
+)
 from rmath_agent.tuning.generator.cast import Member, outsiders, people
 from rmath_agent.tuning.generator.clauses import Clause, Subject, Trait, Voice, subjects
 from rmath_agent.tuning.generator.draft import DeadEnd, Draft, Question, outcome
@@ -45,7 +52,7 @@ def deed(rng: Random, count: int) -> tuple[Trait, Trait, str]:
     return trait, replace(trait, phrase=main), scene
 
 
-def culprit(draft: Draft) -> None:
+def culprit(draft: Draft, double: bool = False) -> None:
     rng = draft.rng
     cast = subjects(people(rng, draft.size()))
     trait, plain, scene = deed(rng, len(cast))
@@ -64,7 +71,7 @@ def culprit(draft: Draft) -> None:
         if roll < 0.62:
             return voice.atom(subject, trait, positive)
         if roll < 0.78:
-            return voice.cleft(subject, plain, positive, bare=roll < 0.72)
+            return voice.cleft(subject, trait if roll < 0.73 else plain, positive, bare=roll < 0.73)
         pair = sorted(
             rng.sample(cast, 3 if len(cast) > 3 and roll > 0.98 else 2), key=lambda s: s.name == voice.speaker
         )
@@ -75,6 +82,15 @@ def culprit(draft: Draft) -> None:
     speakers = _speakers(draft, cast, 0.18)
     quoting = Quoting(rng, [*cast, *speakers])
     question = questions.who(rng, plain if draft.chance(0.7) else trait, f"ask {trait.name}")
+    if double:
+        _judge_pairs(
+            draft,
+            quoting,
+            speakers,
+            question,
+            lambda voice: [voice.atom(s, trait, draft.chance(0.35)) for s in rng.sample(cast, 2)],
+        )
+        return
     speeches, rule = testimony(draft, quoting, speakers, claim, question)
     statements = [speech.claims[0].holds for speech in speeches]
     if draft.goal == "solved" and draft.chance(0.07):
@@ -83,11 +99,12 @@ def culprit(draft: Draft) -> None:
         holds = (trait.holders != np.array(statements).T).all(axis=1)
         formula = f"all {trait.name} = false ; all not {trait.name} = true"
         rule = Clause(say(rng, "guilty_lie", **slots), formula, np.asarray(holds))
-    draft.require(rule.holds, question)
-    conclude(draft, quoting, speeches, rule, question)
+    fact = Voice(rng).atom(rng.choice(cast), plain, False) if draft.chance(0.08) else None
+    draft.require(rule.holds & fact.holds if fact else rule.holds, question)
+    conclude(draft, quoting, speeches, rule, question, fact=fact)
 
 
-def unknown_thing(draft: Draft) -> None:
+def unknown_thing(draft: Draft, double: bool = False) -> None:
     rng = draft.rng
     frame, count = rng.choice(data("settings")["unknowns"]), draft.size()
     pool = entries(frame["values"])
@@ -129,7 +146,16 @@ def unknown_thing(draft: Draft) -> None:
     quoting = Quoting(rng, speakers)
     if draft.chance(0.4):
         draft.add(say(rng, "guessers", **draft.cast_slots(speakers)), "filler")
-    conclude(draft, quoting, *testimony(draft, quoting, speakers, claim, question), question)
+
+    def pair(voice: Voice) -> list[Clause]:
+        first, second = (unknown.trait(code) for code in rng.sample(range(count), 2))
+        subject = Subject(unknown.label, "it")
+        return [voice.atom(subject, first, False), voice.atom(subject, second, draft.chance(0.6))]
+
+    if double:
+        _judge_pairs(draft, quoting, speakers, question, pair)
+    else:
+        conclude(draft, quoting, *testimony(draft, quoting, speakers, claim, question), question)
 
 
 def _sized(draft: Draft, cast: Sequence[Subject]) -> Attribute:
@@ -144,7 +170,7 @@ def _sized(draft: Draft, cast: Sequence[Subject]) -> Attribute:
         if "direct" in attribute.frame
         else attribute.frame["form"]
     }
-    verb = expand(rng, frame.get("direct", frame["verb"]))
+    verb = expand(rng, frame.get("direct") or frame["verb"])
     codes = tuple(code for code, size in enumerate(sizes) for _ in range(size))
     attribute = replace(attribute, cells=arrangements(codes), frame=frame | {"at": f"{verb} {frame['form']}"})
     parts = []
@@ -224,49 +250,80 @@ def _pattern(rng: Random, scores: list[int]) -> tuple[str, str]:
             [10, 5, 1, 3],
         )[0]
         return say(rng, key), " ; ".join(f"all speakers = {part}" for part in each)
-    texts, readings = [], []
+    texts: list[str] = []
+    readings = []
     for score in rng.choice([(2, 1, 0), (2, 0, 1), (2, 1, 0), (0, 1, 2)]):
         if count := scores.count(score):
             key, part = [("all_false", "all false"), ("half", "half true"), ("all_true", "all true")][score]
             did = say(rng, f"pattern_{key}")
-            texts.append(
-                f"{NUMBERS[count]}{'' if texts else rng.choice([' of them', ''])} {did if count == 1 else did.replace('was ', 'were ')}"
-            )
+            who = NUMBERS[count] + ("" if texts else rng.choice([" of them", ""]))
+            texts.append(f"{who} {did if count == 1 else did.replace('was ', 'were ')}")
             readings.append(f"exactly {count} speakers = {part}")
     return listing(rng, texts), " ; ".join(readings)
 
 
-def double_claims(draft: Draft) -> None:
+def _judge_pairs(
+    draft: Draft,
+    quoting: Quoting,
+    speakers: Sequence[Member],
+    question: Question,
+    pair: Callable[[Voice], list[Clause]],
+    half_right: float = 0.35,
+) -> None:
+    """Two claims from each speaker, drawn until they score in a hidden world as the rule will say."""
     rng = draft.rng
-    cast = subjects(people(rng, rng.choice([3, 3, 4, 4, 4, 5])))
-    attribute = ranking(rng, len(cast)) if draft.chance(0.65) else categories(rng, 1, len(cast))[0]
-    draft.introduce(cast, [attribute])
-    speakers = _speakers(draft, cast, 0.4)
-    quoting = Quoting(rng, [*cast, *speakers])
-    question = questions.about(rng, cast, [attribute])
-    scores = (
-        [1] * len(speakers) if draft.chance(0.75) else [0, 2, 1, *rng.choices([0, 1, 2], k=len(speakers) - 3)]
-    )
-    negative = rng.choice([0, 0, 0, 0.3])
-    for _ in range(12):
-        hidden, speeches = attribute.cells[rng.randrange(len(attribute.cells))], []
-        for speaker, score in zip(speakers, rng.sample(scores, len(scores)), strict=True):
-            voice, claims = quoting.voice(speaker), []
-            first = _target(voice, cast)
-            pair = [first, rng.choice([subject for subject in cast if subject is not first])]
-            for subject, true in zip(pair, rng.sample([score > 0, score > 1], 2), strict=True):
-                actual, positive = int(hidden[cast.index(subject)]), rng.random() >= negative
-                wrong = rng.choice([code for code in range(len(cast)) if code != actual])
-                honest = true if draft.goal != "contradictory" else draft.chance(0.5)
-                claims.append(
-                    voice.atom(subject, attribute.trait(actual if honest == positive else wrong), positive)
-                )
-            speeches.append(Speech(speaker, claims))
+    scores = [1] * len(speakers)
+    if not draft.chance(half_right):
+        scores = [0, 2, 1, *rng.choices([0, 1, 2], k=len(speakers) - 3)]
+
+    def speak(speaker: Member, score: int, hidden: int) -> Speech:
+        for _ in range(30):
+            claims = pair(quoting.voice(speaker))
+            if draft.goal == "contradictory" or sum(bool(claim.holds[hidden]) for claim in claims) == score:
+                return Speech(speaker, claims)
+        raise DeadEnd
+
+    for _ in range(6):
+        hidden = rng.randrange(len(question.answers))
+        shuffled = rng.sample(scores, len(scores))
+        speeches = [speak(speaker, score, hidden) for speaker, score in zip(speakers, shuffled, strict=True)]
         got = np.array([np.sum([claim.holds for claim in speech.claims], axis=0) for speech in speeches]).T
         holds = np.asarray((np.sort(got, axis=1) == sorted(scores)).all(axis=1))
         if outcome(holds, question.answers) == draft.goal:
-            conclude(
-                draft, quoting, speeches, Clause(*_pattern(rng, scores), holds), question, draft.chance(0.3)
-            )
+            rule = Clause(*_pattern(rng, scores), holds)
+            conclude(draft, quoting, speeches, rule, question, apart=draft.chance(0.3))
             return
     raise DeadEnd
+
+
+def double_claims(draft: Draft) -> None:
+    rng, roll = draft.rng, draft.rng.random()
+    if roll < 0.22:
+        rng.choice([culprit, unknown_thing])(draft, double=True)
+        return
+    cast = subjects(people(rng, 3 if roll > 0.92 else rng.choice([3, 3, 4, 4, 4, 5])))
+    attributes = (
+        [ranking(rng, len(cast))] if roll < 0.72 else categories(rng, 2 if roll > 0.92 else 1, len(cast))
+    )
+    attributes = crossed(attributes)
+    draft.introduce(cast, attributes)
+    speakers = _speakers(draft, cast, 0.4)
+    negative, terse = rng.choice([0, 0, 0, 0.3]), attributes[0].ordinal and draft.chance(0.25)
+
+    def pair(voice: Voice) -> list[Clause]:
+        first = _target(voice, cast)
+        second = first if len(attributes) > 1 else rng.choice([other for other in cast if other is not first])
+        codes = rng.sample(range(len(cast)), 2)
+        claims: list[Clause] = []
+        for subject, attribute, code in zip(
+            (first, second), (attributes[0], attributes[-1]), codes, strict=True
+        ):
+            claim = voice.atom(subject, attribute.trait(code), terse or not draft.chance(negative))
+            short = f"{voice.nominative(subject)} {attribute.word(code)}"
+            claims.append(
+                replace(claim, text=short) if terse and voice.person(subject) == "he" and claims else claim
+            )
+        return claims
+
+    question = questions.about(rng, cast, attributes)
+    _judge_pairs(draft, Quoting(rng, [*cast, *speakers]), speakers, question, pair, half_right=0.8)

@@ -126,7 +126,7 @@ def conclude(
     rule: Clause,
     question: Question,
     apart: bool = False,
-    facts: Sequence[Clause] = (),
+    fact: Clause | None = None,
 ) -> None:
     """Write the statements, the rule (before them, inside the set-up or after them) and the question."""
     rng, roll = draft.rng, draft.rng.random()
@@ -138,6 +138,6 @@ def conclude(
     else:
         draft.maybe(0.3, "<speech_heading>")
     quoting.write(draft, speeches, apart)
-    for fact in facts:
+    if fact:
         draft.add(say(rng, "also") + fact.text, fact.lines)
     draft.ask(question, None if roll < 0.2 else (rule.text, rule.formula))

@@ -120,7 +120,8 @@ def _order_clue(voice: Voice, cast: list[Subject], scale: Attribute) -> Clause:
     if roll < 0.6:
         a, b, c = (subject.column(scale.cells) for subject in (x, y, z))
         high, low = (affirm(expand(rng, scale.frame[key], o=s.text)) for key, s in (("high", y), ("low", z)))
-        text = f"{x.text} {high} {rng.choice(['but', 'and'])} {low.removeprefix('is ') if high.startswith('is ') else low}"
+        low = low.removeprefix("is ") if high.startswith("is ") else low
+        text = f"{x.text} {high} {rng.choice(['but', 'and'])} {low}"
         return Clause(text, f"{x.name} > {y.name} and {x.name} < {z.name}", (a > b) & (a < c), True)
     return _comparison(voice, scale, x, y)
 
@@ -138,8 +139,9 @@ def _options(draft: Draft, cast: list[Subject], scale: Attribute, alive: Mask) -
             voice.atom(s, _place(rng, scale, rng.randrange(len(cast))))
             for s in rng.sample(cast, min(4, len(cast)))
         ]
-    fits = {"which": np.all, "which could": np.any, "which cannot": lambda holds: not holds.any()}
-    if sum(bool(fits[form](option.holds[alive])) for option in options) != 1:
+    held = np.array([option.holds[alive] for option in options])
+    fits = {"which": held.all(axis=1), "which could": held.any(axis=1), "which cannot": ~held.any(axis=1)}
+    if fits[form].sum() != 1:
         raise DeadEnd
     draft.add(say(rng, form.replace(" ", "_")), f"ask {form}")
     draft.maybe(0.3, "<option_heading>")
@@ -255,8 +257,34 @@ def _settle(draft: Draft, clues: list[Clause], question: Question) -> None:
     draft.ask(question)
 
 
+def _compared(draft: Draft) -> None:
+    """Matching by way of a scale that the set-up never mentions: "Ada is older than the tailor"."""
+    rng, voice = draft.rng, Voice(draft.rng)
+    cast = subjects(people(rng, 3))
+    attribute, scale = crossed([*categories(rng, 1, 3), places(degree(rng, things=False), 3)])
+    draft.introduce(cast, [attribute])
+    draft.declare(f"order {scale.label}:", ["1..3"])
+
+    def clue() -> Clause:
+        person, holder = rng.choice(cast), attribute.holder(rng, rng.randrange(3))
+        if draft.chance(0.75):
+            return _comparison(voice, scale, *rng.sample([person, holder], 2))
+        text = say(rng, "unlike", x=person.text, y=holder.text, label=scale.label)
+        holds = person.column(scale.cells) != holder.column(scale.cells)
+        return Clause(text, f"differ ({person.name}, {holder.name}) by {scale.label}", holds)
+
+    trait = attribute.trait(rng.randrange(3))
+    question = (
+        questions.who(rng, trait) if draft.chance(0.6) else questions.value(rng, rng.choice(cast), attribute)
+    )
+    _settle(draft, draft.gather(clue, question.answers, np.ones(len(scale.cells), dtype=bool), 4), question)
+
+
 def matching(draft: Draft) -> None:
     rng, voice = draft.rng, Voice(draft.rng)
+    if draft.chance(0.12):
+        _compared(draft)
+        return
     count = rng.choices([1, 2, 3], [55, 38, 7])[0]
     cast = subjects(people(rng, [draft.size(), rng.choice([3, 3, 3, 4]), 3][count - 1]))
     attributes = categories(rng, count, len(cast))
