@@ -224,7 +224,7 @@ def test_the_loopback_port_needs_the_key(model):
 
 def test_concurrent_first_runs_are_silent_import_no_torch_and_exit_cleanly(adapter, tmp_path):
     script = f"""
-import sys
+import sys, threading
 from pathlib import Path
 from rmath_agent.models.embedded import EmbeddedModel
 from rmath_agent.models.weights import BASES, Base
@@ -232,6 +232,10 @@ BASES.append({weights.BASES[0]!r})
 model = EmbeddedModel(Path(sys.argv[1]))
 assert model.complete("a", grammar='root ::= "b"', max_tokens=5).text == "b"
 assert not {{"torch", "transformers"}} & set(sys.modules)
+request = dict(prompt="a", grammar="root ::= [0-9]{{400}}", max_tokens=400)
+threading.Thread(target=model.complete, kwargs=request, daemon=True).start()
+while model._server()._idle and threading.active_count() > 1:  # exit with that request in flight
+    pass
 """
     env = {**os.environ, "HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
     command, pipe = [sys.executable, "-c", script, str(adapter)], subprocess.PIPE

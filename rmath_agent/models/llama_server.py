@@ -1,5 +1,6 @@
 """llama.cpp's server, inside this process."""
 
+import atexit
 import os
 import secrets
 import threading
@@ -7,10 +8,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from rmath_agent.errors import InputError, ModelError, ModelUnavailableError
 
 _starting = threading.Lock()
+_servers: "WeakSet[LlamaServer]" = WeakSet()
 
 
 def thread_count() -> int:
@@ -32,6 +35,9 @@ class LlamaServer:
 
     def __init__(self, path: Path, *, slots: int, context: int, remedy: str) -> None:
         self.api_key = secrets.token_urlsafe(32)
+        self._idle: dict[int, int | None] = dict.fromkeys(range(slots))  # slot -> its last thread
+        self._freed = threading.Condition()
+        self._slots, self._draining = slots, False
         with _starting:
             xllamacpp = _import_llama()
             params = xllamacpp.CommonParams()
@@ -46,9 +52,8 @@ class LlamaServer:
                 self._server = xllamacpp.Server(params)
             except RuntimeError as error:
                 raise ModelUnavailableError(f"llama.cpp could not load {path}. {remedy}") from error
+            _servers.add(self)
         self.base_url = f"{self._server.listening_address}/v1"
-        self._idle: dict[int, int | None] = dict.fromkeys(range(slots))  # slot -> its last thread
-        self._freed = threading.Condition()
 
     def complete(self, request: Mapping[str, Any]) -> dict[str, Any]:
         with self._slot() as slot:
@@ -57,6 +62,12 @@ class LlamaServer:
     def chat(self, request: Mapping[str, Any]) -> dict[str, Any]:
         with self._slot() as slot:
             return _checked(self._server.handle_chat_completions, {**request, "id_slot": slot})
+
+    def drain(self) -> None:
+        """Refuse new requests, and wait for those in flight."""
+        with self._freed:
+            self._draining = True
+            self._freed.wait_for(lambda: len(self._idle) == self._slots)
 
     @contextmanager
     def _slot(self) -> Iterator[int]:
@@ -67,6 +78,8 @@ class LlamaServer:
         thread = threading.get_ident()
         with self._freed:
             self._freed.wait_for(lambda: self._idle)
+            if self._draining:
+                raise ModelUnavailableError("the process is exiting")
             slot = max(self._idle, key=lambda slot: self._idle[slot] == thread)
             del self._idle[slot]
         try:
@@ -74,7 +87,15 @@ class LlamaServer:
         finally:
             with self._freed:
                 self._idle[slot] = thread
-                self._freed.notify()
+                self._freed.notify_all()
+
+
+@atexit.register
+def _drain_servers() -> None:
+    """llama.cpp crashes if the process ends while it decodes for a daemon thread."""
+    with _starting:
+        for server in list(_servers):
+            server.drain()
 
 
 def _import_llama() -> Any:
@@ -82,7 +103,7 @@ def _import_llama() -> Any:
     # and generation all but stops when another program wants one of the cores.
     ours = not {"GOMP_SPINCOUNT", "OMP_WAIT_POLICY"} & os.environ.keys()
     if ours:
-        os.environ["GOMP_SPINCOUNT"] = "2000"
+        os.environ["GOMP_SPINCOUNT"] = "1000"
     try:
         import xllamacpp
     except ImportError as error:
