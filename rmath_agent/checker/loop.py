@@ -65,9 +65,10 @@ class Loop:
                 world = self._test(text, self.circuit.both(lit, alone), candidates)
                 fits += [(text, world)] if world else []
             others = self.distinct(lits, [-alone])
-        for world in islice(others, max(0, LISTED_ANSWERS + 1 - len(fits))):
-            fits.append((self._describe(question, world), world))
-            candidates.append(Candidate(answer=fits[-1][0], fits=True, step=9))
+        found = islice(others, max(0, LISTED_ANSWERS + 1 - len(fits)))
+        for text, world in sorted((self._describe(question, world), world) for world in found):
+            fits.append((text, world))
+            candidates.append(Candidate(answer=text, fits=True, step=9))
         return self._result(question, fits, candidates, len(fits) == 1)
 
     def _test(self, text: str, lit: Lit, record: list[Candidate]) -> Holding | None:

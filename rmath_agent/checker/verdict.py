@@ -33,7 +33,7 @@ class Candidate(_Model):
     answer: str
     fits: bool
     step: Literal[3, 5, 6, 7, 9]
-    """3: against Class A. 5: Class B clashes in itself. 6: B against A. 7: against every B hypothesis. 9: fits."""
+    """3: against Class A. 5: B clashes in itself. 6: B against A. 7: against every B hypothesis. 9: fits."""
 
 
 class QuestionResult(_Model):

@@ -144,7 +144,7 @@ def annotate(problem: Problem) -> Annotation:
 
 
 def load(document: str) -> Problem:
-    """Expand annotation JSON. What code derives (classes, truth values, counts) must agree with the formulas."""
+    """Expand annotation JSON. Its truth values and counts must agree with its formulas."""
     try:
         found = from_json(document)
     except ValueError as error:

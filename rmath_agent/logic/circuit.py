@@ -1,4 +1,4 @@
-"""Propositional formulas as one shared circuit: what expansion builds, Z3 searches and plain Python rechecks."""
+"""Formulas as one shared circuit, which expansion builds, Z3 searches and plain Python rechecks."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple

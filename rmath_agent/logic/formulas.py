@@ -167,6 +167,10 @@ class Formulas(Relations):
                 return circuit.at_least(lits, number)
             case "at most" | "no":
                 return circuit.at_most(lits, number)
+            case "more than":
+                return circuit.at_least(lits, number + 1)
+            case "fewer than":
+                return circuit.at_most(lits, number - 1)
             case "half":
                 if len(lits) % 2:
                     raise NotationError(f"there is no half of {len(lits)}: write each claim on its own line")

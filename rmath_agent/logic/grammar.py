@@ -1,4 +1,4 @@
-"""The one grammar of the notation, in Lark syntax. The parser and constrained decoding both derive from it."""
+"""The one grammar of the notation, in Lark syntax. The parser and constrained decoding derive from it."""
 
 import re
 
@@ -14,9 +14,9 @@ names_set: names_kind words ("," words)*
 values_set: values_kind words ":" member ("," member)*
 !names_kind: "who" | "property" | "fact"
 !values_kind: "match" | "each" | "order" | "circle" | "one"
-?member: sized | range
+?member: sized | run
 sized: words ("*" INT)?
-range: RANGE
+run: RANGE
 
 clue: formula
 statement: speaker "says" formula
@@ -62,7 +62,7 @@ test: group? equality (name | truth)
 speakers: "speakers"
 listed: terms
 !having: "not"? name
-!quantity: ("exactly" | "at" "least" | "at" "most") INT | "all" | "no" | "half"
+!quantity: ("exactly" | "at" "least" | "at" "most" | ("more" | "fewer") "than") INT | "all" | "no" | "half"
 !truth: quantity? ("true" | "false")
 !equality: "=" | "!="
 !comparison: "=" | "!=" | "<" | ">" | "<=" | ">="
@@ -93,6 +93,6 @@ NUMBER: /[0-9]{{1,12}}(\.[0-9]{{1,6}})?/
 %ignore /#.*/
 """
 
-_SECOND_WORDS = {"least", "most", "to", "say", "could", "cannot", "step", "steps", "with", "of"}
+_SECOND_WORDS = {"least", "most", "to", "say", "could", "cannot", "step", "steps", "with", "of", "than"}
 KEYWORDS = (frozenset(re.findall(r'"([a-z]+)"', RULES)) - _SECOND_WORDS) | {"format"}
 """Words that a bare name may not hold. The second word of a phrase can never be mistaken for one."""

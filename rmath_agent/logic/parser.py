@@ -145,7 +145,7 @@ class _Tree(Transformer[Token, Any]):
             raise NotationError(f"a size must be from 1 to {limits.SET_MEMBERS}", column=size.column or 0)
         return [(name.text, int(size or 1))]
 
-    def range(self, token: Token) -> list[tuple[str, int]]:
+    def run(self, token: Token) -> list[tuple[str, int]]:
         low, high = map(int, token.split(".."))
         if not 0 <= high - low < limits.SET_MEMBERS:
             reason = f"a range must run upwards over at most {limits.SET_MEMBERS} numbers"
@@ -156,7 +156,7 @@ class _Tree(Transformer[Token, Any]):
         return s.Declaration(kind, None, tuple(name.text for name in names), (1,) * len(names))
 
     def values_set(self, kind: s.SetKind, label: s.Name, *members: list[tuple[str, int]]) -> s.Declaration:
-        texts, sizes = zip(*(member for run in members for member in run), strict=True)
+        texts, sizes = zip(*(member for part in members for member in part), strict=True)
         return s.Declaration(kind, label.text, texts, sizes)
 
     def claim(self, formula: s.Formula) -> s.Statement:

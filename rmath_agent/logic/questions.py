@@ -44,8 +44,9 @@ def expand_question(formulas: Formulas, line: int, ask: s.Ask) -> Question:
             if s.Who() not in s.walk(formula):
                 return _yes_no(line, formulas.lit(formula))
             candidates = []
-            for formulas.who in _range_of_who(formulas, formula):
-                candidates.append((formulas.who.text, formulas.lit(formula)))
+            for candidate in _range_of_who(formulas, formula):
+                formulas.who = candidate
+                candidates.append((candidate.text, formulas.lit(formula)))
             formulas.who = None
             return Question(line, "who", tuple(candidates))
     raise TypeError(f"not a question: {ask!r}")

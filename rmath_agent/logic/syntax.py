@@ -56,7 +56,7 @@ Term = Name | Place | Who | Offset
 @dataclass(frozen=True)
 class Quantity(Node):
     kind: str
-    """exactly, at least, at most, all, no or half."""
+    """exactly, at least, at most, more than, fewer than, all, no or half."""
     number: int | None = None
 
 

@@ -29,6 +29,8 @@ class Reply:
     logprobs: tuple[float, ...] = ()
     """Of each generated token, before the grammar or temperature applied. Empty where unknown."""
     cached: bool = False
+    pieces: tuple[str, ...] = ()
+    """The text of the token that each log-probability belongs to."""
 
 
 @runtime_checkable

@@ -6,6 +6,7 @@ import shutil
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -146,9 +147,11 @@ class EmbeddedModel(_LocalModel):
         request["logit_bias"] = [[token, False] for token in self._special if token != self._end]
         response = server.complete(request)
         choice = response["choices"][0]
-        tokens = (choice["logprobs"] or {}).get("content", [])
-        logprobs = tuple(token["logprob"] for token in tokens if token["id"] != self._end)
-        return _reply(response, choice["text"], logprobs)
+        tokens = [
+            token for token in (choice["logprobs"] or {}).get("content", []) if token["id"] != self._end
+        ]
+        logprobs, pieces = (tuple(token[key] for token in tokens) for key in ("logprob", "token"))
+        return replace(_reply(response, choice["text"]), logprobs=logprobs, pieces=pieces)
 
     def _start(self) -> LlamaServer:
         from tokenizers import Tokenizer
@@ -196,7 +199,7 @@ def _sampling(grammar: str | None, max_tokens: int, temperature: float, seed: in
     }
 
 
-def _reply(response: Mapping[str, Any], text: str, logprobs: tuple[float, ...] = ()) -> Reply:
+def _reply(response: Mapping[str, Any], text: str) -> Reply:
     timings, truncated = response["timings"], response["choices"][0]["finish_reason"] == "length"
     written = timings["predicted_n"] - (0 if truncated else 1)
-    return Reply(text, timings["prompt_n"], written, truncated=truncated, logprobs=logprobs)
+    return Reply(text, timings["prompt_n"], written, truncated=truncated)

@@ -1,4 +1,4 @@
-"""Whether a reading is faithful: every line cites a sentence, nothing is made up and nothing is passed over."""
+"""Whether a reading is faithful: each line cites a sentence, and nothing is made up or passed over."""
 
 import re
 import unicodedata
@@ -59,7 +59,7 @@ class Vocabulary:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
+    return _WORD.findall(re.sub(r"(?<=[0-9])(?:st|nd|rd|th)\b", "", fold(text)))
 
 
 def faults(reading: s.Reading, sentences: Sequence[str]) -> list[Fault]:
@@ -139,5 +139,5 @@ def _line_faults(line: s.Line, whole: Vocabulary, cited: Vocabulary) -> Iterator
                 continue
         # None and one have too many names ("nobody", "only", "next") to look for.
         if amount > 1 and amount not in cited.numbers:
-            reason = f"the number {amount} in `{show(body)}` is not in sentence {sentence}: keep the text's numbers"
+            reason = f"the number {amount} in `{show(body)}` is not in sentence {sentence}: use its own"
             yield Fault("number", reason, sentence)

@@ -1,7 +1,7 @@
 """The feedback loop for chat models.
 
-A repair may change how a sentence is read, but a third of published puzzles are flawed, and a loop that retries
-until something is solved invents answers for those. So:
+A repair may change how a sentence is read, but a third of published puzzles are flawed, and a loop that
+retries until something is solved invents answers for those. So:
 
 - a repair that leaves a translated sentence untranslated is refused;
 - an answer that appears only after the model was shown a flawed verdict stands only if a fresh reading, made

@@ -5,7 +5,8 @@ import re
 _THINKING = re.compile(r"\A.*</(?:think|thinking|reasoning)>|<(?:think|thinking|reasoning)>.*\Z", re.DOTALL)
 _FENCED = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)(?:^[ \t]*```|\Z)", re.DOTALL | re.MULTILINE)
 _NOTATION = re.compile(
-    r"\s*(?:\[[0-9]|(?:who|property|fact|ask|option|claim) |(?:match|each|order|circle|one) [^:：]+[:：]|nonpuzzle\s*$)"
+    r"\s*(?:\[[0-9]|(?:who|property|fact|ask|option|claim) "
+    r"|(?:match|each|order|circle|one) [^:：]+[:：]|nonpuzzle\s*$)"
 )
 
 

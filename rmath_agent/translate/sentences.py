@@ -18,9 +18,13 @@ _NUMBERED = re.compile(
     r"(?:(?<=[\s.。;；?!:：,，\"'”’])|^)(?:[(（](\d{1,2})[)）]|(\d{1,2})[.,、．)）](?!\d))|(?<![\d.])([①-⑳])"
 )
 _LETTERED = re.compile(r"(?<!\S)\(?([A-Ha-h])\)(?=\s)")
-_BARE_MARKER = re.compile(r"\W*(?:(?:Q|Question|Problem|Clue|No)\.?\s*)?(?:\d{1,3}|[A-Za-z]|[ivx]{2,4})?\W*")
+_BARE_MARKER = re.compile(
+    r"\W*(?:(?:Q|Question|Problem|Clue|No)(?![a-z])\.?\s*)?(?:\d{1,3}|[A-Za-z]|[ivx]{2,4})?\W*"
+)
 _WRAPPED_WIDTH = 30
-_OPEN_ENDED = re.compile(r"(?:,|\b(?:the|an?|and|or|nor|of|to|is|not|than|that|if|then|by|with|from))$")
+_OPEN_ENDED = re.compile(
+    r"(?:,|\b(?:the|an?|and|or|nor|of|to|is|not|than|that|if|then|by|with|from|n?either))$"
+)
 
 
 @dataclass(frozen=True)
@@ -67,9 +71,8 @@ def _wraps(line: str, following: str, width: int) -> bool:
     word = following.split()[0] if following[0].isascii() else following[0]
     full = len(line) + 1 + len(word) > width
     # A lone long line with no full stop is as likely a heading or a casual clue as a wrapped one.
-    return full and (
-        len(line) < width or word[0].islower() or not word.isascii() or bool(_OPEN_ENDED.search(line))
-    )
+    runs_on = word[0].islower() or not word.isascii() or _OPEN_ENDED.search(line)
+    return full and bool(len(line) < width or runs_on)
 
 
 def _cuts(paragraph: str, offset: int) -> list[int]:

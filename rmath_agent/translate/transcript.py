@@ -1,7 +1,7 @@
 """The text that the embedded model is trained on, and continues.
 
-It sees the whole puzzle and writes the declarations, which need all of it. Then it is handed one sentence at a
-time and writes that sentence's lines, which keeps a small model from drifting between clues.
+It sees the whole puzzle and writes the declarations, which need all of it. Then it is handed one sentence
+at a time and writes that sentence's lines, which keeps a small model from drifting between clues.
 """
 
 import unicodedata

@@ -1,4 +1,4 @@
-"""The stream of transcripts that the translator is trained on: written puzzles, varied, among generated ones."""
+"""The transcripts that the translator is trained on: written puzzles, varied, among generated ones."""
 
 import random
 import sys
