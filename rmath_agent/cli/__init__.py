@@ -6,11 +6,11 @@ import os
 import sys
 from collections.abc import Sequence
 
-from rmath_agent.cli import batch, solve, train
+from rmath_agent.cli import batch, evaluate, solve, train
 from rmath_agent.errors import RMathError
 from rmath_agent.render.plain import inert
 
-_COMMANDS = (solve, batch, train)
+_COMMANDS = (solve, batch, evaluate, train)
 _INTERRUPTED = 130
 
 
@@ -18,7 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="rmath-agent",
         description="Solve logic puzzles: a language model translates, and Z3 decides.",
-        epilog="Exit status: 0 solved; 1 ambiguous, contradictory or unread; 2 bad input; 3 model or solver failure.",
+        epilog="Exit status: 0 solved; 1 flawed or unread; 2 bad input; 3 model or solver failure.",
     )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
