@@ -10,7 +10,7 @@ from rmath_agent.datasets.upstream import locate
 from rmath_agent.errors import InputError
 from rmath_agent.resources import bundled
 
-DATASETS = ("rmath-en", "rmath-zh", "logical-deduction", "grid-puzzle", "knights", "puzzles")
+DATASETS = ("rmath-en", "rmath-zh", "logical-deduction", "grid-puzzle", "knights", "puzzles", "yardstick")
 
 
 def load(dataset: str, *, data: Path | None = None, split: str = "all", seed: int = 0) -> list[Item]:
@@ -39,10 +39,10 @@ def _items(dataset: str, data: Path | None, seed: int) -> Iterable[Item]:
             if data is not None:
                 raise InputError("knights is generated from the seed, so it takes no --data.")
             return public.knights(seed)
-        case "puzzles":
+        case "puzzles" | "yardstick":
             if data is not None and data.is_dir():
-                data /= "puzzles.jsonl"
-            return own_puzzles(data or bundled("data", "puzzles.jsonl"), "dev")
+                data /= f"{dataset}.jsonl"
+            return own_puzzles(data or bundled("data", f"{dataset}.jsonl"), "dev")
     if not Path(dataset).exists():
         raise InputError(f"{dataset!r} is neither a file nor one of {', '.join(DATASETS)}.")
     if data is not None:
