@@ -56,6 +56,8 @@ def test_a_right_reading_takes_one_call_and_checks_the_same():
         (RIGHT.replace("[3] Bo != gecko\n", ""), "sentence 3 is neither translated nor marked"),
         (RIGHT.replace("[3] ", "") + "\n[3] filler", "cites no sentence"),
         (reading("exactly 2 != gecko"), "the number 2"),
+        (reading("Cy != gecko"), "uses 'Cy', which sentence 3 does not mention"),
+        (reading("Bo != pony"), "uses 'pony', which sentence 3 does not mention"),
         (Reply(RIGHT, truncated=True), "cut off"),
         (Reply("", refused=True), "refusal"),
         ("", "empty"),
@@ -66,6 +68,13 @@ def test_faults_go_back_to_the_model(wrong, told):
     result = solve(SOUND, model=model)
     assert told in model.requests[1][-1] and result.attempts[0].feedback == model.requests[1][-1]
     assert result.answer == "parrot" and [a.status for a in result.attempts] == ["unread", "solved"]
+
+
+def test_a_clue_left_as_filler_is_listed_among_the_assumptions():
+    assert (
+        check(reading("filler"), SOUND).assumptions[-1]
+        == "Sentence 3 is not a clue: Bo does not keep the gecko."
+    )
 
 
 def test_an_unfaithful_reading_never_gets_a_verdict():
@@ -124,13 +133,16 @@ def test_a_repair_that_a_fresh_reading_does_not_share_is_undone(text, honest, ch
 
 def test_a_true_repair_stands_when_a_fresh_reading_agrees():
     reworded = reading("not (gecko = Bo)").replace("pet", "animal")
-    result = solve(SOUND, model=Scripted(reading("Bo = pony"), RIGHT, fresh=reworded))
+    result = solve(SOUND, model=Scripted(reading("Bo != gecko", "Ada != pony"), RIGHT, fresh=reworded))
     assert result.answer == "parrot" and result.attempts[-1].kind == "fresh"
 
 
 def test_the_same_answer_from_other_worlds_is_not_agreement():
-    other = reading("Bo = parrot", "Ada = gecko")
-    assert solve(SOUND, model=Scripted(reading("Bo = pony"), RIGHT, fresh=other)).status == "unread"
+    other = reading("Bo != gecko ; Bo != pony", "Ada != pony ; Ada != parrot")
+    assert (
+        solve(SOUND, model=Scripted(reading("Bo != gecko", "Ada != pony"), RIGHT, fresh=other)).status
+        == "unread"
+    )
 
 
 def test_readings_that_keep_changing_end_as_unread():

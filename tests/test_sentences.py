@@ -40,7 +40,7 @@ def test_no_space_after_the_full_stop():
 def test_lines_without_full_stops_stay_apart():
     lines = [
         "one of these three took my charger and only one is being honest",
-        "ada: not me",
+        "ada said not me",
         "bo: ada",
         "who was it",
     ]

@@ -28,14 +28,15 @@ _SYMBOL = re.compile(r'"(?:[^"\\]|\\.)*"|[A-Za-z_]+')
 
 @cache
 def _rules() -> dict[str, str]:
-    """The parser's rules with their spacing made explicit: one optional space before each token."""
+    """The parser's rules with their spacing made explicit."""
 
     def spaced(found: re.Match[str]) -> str:
-        return f'(" "? {found[0]})' if found[0][0] == '"' or found[0].isupper() else found[0]
+        return f"(space {found[0]})" if found[0][0] == '"' or found[0].isupper() else found[0]
 
     rules = dict(row.lstrip("?!").split(": ", 1) for row in RULES.splitlines() if row)
     rules = {name: _SYMBOL.sub(spaced, body) for name, body in rules.items()}
-    return rules | {"words": '" "? (WORD (" " WORD)* | STRING)'}
+    # `space` recurs so that llguidance cannot fuse it with a keyword into one greedy token.
+    return rules | {"words": 'space (WORD (" " WORD)* | STRING)', "space": '(" " space)?'}
 
 
 def _reachable(rules: Mapping[str, str], root: str) -> dict[str, str]:
@@ -69,10 +70,13 @@ def reading_lark() -> str:
 
 def declarations_gbnf() -> str:
     """One row that holds every declaration."""
-    return _gbnf({"root": '(" nonpuzzle" | declaration (" ;" declaration)*) "\\n"'})
+    return _gbnf({"root": '(space "nonpuzzle" | declaration (space ";" declaration)*) "\\n"'})
 
 
-def entries_gbnf(names: Iterable[str]) -> str:
-    """One row that translates a sentence, using only these names, as written, except for a new speaker."""
-    choices = " | ".join(json.dumps(name, ensure_ascii=False) for name in names)
-    return _gbnf({"root": 'entry (" ;" entry)* "\\n"', "name": f'" "? ({choices})', "speaker": "words"})
+def entries_gbnf(names: Iterable[str] | None = None) -> str:
+    """One row that translates a sentence. Given names, as written, it uses no other but for a new speaker."""
+    rules = {"root": 'entry (space ";" entry)* "\\n"'}
+    if names is not None:
+        choices = " | ".join(json.dumps(name, ensure_ascii=False) for name in names)
+        rules |= {"name": f"space ({choices})", "speaker": "words"}
+    return _gbnf(rules)

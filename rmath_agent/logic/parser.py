@@ -72,6 +72,8 @@ def _explain(error: UnexpectedInput, row: str, number: int) -> NotationError:
         key=lambda text: (text.startswith("`"), text[1].isalpha(), text),
     )
     listed = ", ".join(expected[:8]) + (", ..." if len(expected) > 8 else "")
+    if "NUMBER" in accepted or re.search(r"[+-] *[0-9.]+ *$", row[: error.column - 1]):
+        listed += " (an amount is a bare number, with no unit or comma)"
     if error.token.type == "$END":
         return NotationError(f"the line ends too soon; expected {listed}", number, len(row.rstrip()) + 1)
     return NotationError(f"unexpected {str(error.token)[:40]!r}; expected {listed}", number, error.column)

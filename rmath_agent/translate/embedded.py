@@ -1,17 +1,112 @@
-"""Reading a puzzle with the embedded model: the declarations first, then a sentence at a time."""
+"""Whether to trust the embedded model's reading.
+
+This model is too small to act on written feedback, so it rereads instead: once with the declarations written
+after the clues, and once with them written before. It is never shown a verdict, and a verdict never chooses
+between readings, so a flawed puzzle cannot be retried into a solved one. Only a reading that is not valid or
+not faithful is drawn again.
+"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
+from rmath_agent.logic.symbols import fold
 from rmath_agent.models.base import TunedModel
 from rmath_agent.result import Attempt, Result
+from rmath_agent.translate.language import is_english
+from rmath_agent.translate.review import Review, rejected, review
+from rmath_agent.translate.rows import Draft, RowReader
 from rmath_agent.translate.sentences import Sentence
+
+# Confidence is the probability of a reading's least likely token. docs/embedded.md says how these were set.
+CERTAIN = 0.9
+"""Needs no second reading."""
+ALONE = 0.6
+"""Stands when the other order gives no valid reading."""
+AGREED = 0.2
+"""Stands when the other order reaches the same verdict."""
+
+_MOST_CHARACTERS = 3500
+_STRONGER = "Choose a stronger model with --model, such as --model openai:NAME or --model ollama:NAME."
+
+
+@dataclass(frozen=True)
+class Reading:
+    draft: Draft
+    review: Review
+    confidence: float
+
+    @property
+    def valid(self) -> bool:
+        return self.review.problem is not None
+
+    @property
+    def outcome(self) -> object:
+        return [(q.status, q.truncated or sorted(map(fold, q.answers))) for q in self.review.result.questions]
 
 
 class EmbeddedReader:
     def __init__(
         self, model: TunedModel, sentences: Sequence[Sentence], record: Callable[[Attempt], None]
     ) -> None:
-        self.model, self.sentences, self.record = model, sentences, record
+        self.sentences, self.record = sentences, record
+        self.texts = [sentence.text for sentence in sentences]
+        self.reader = RowReader(model, self.texts)
 
     def run(self, repairs: int) -> Result:
-        raise NotImplementedError
+        text = " ".join(self.texts)
+        if not is_english(text):
+            return self._unread("", f"The embedded model reads English only. {_STRONGER}")
+        if len(text) > _MOST_CHARACTERS:
+            return self._unread(
+                "", f"The embedded model reads {_MOST_CHARACTERS:,} characters at most. {_STRONGER}"
+            )
+        first = self._judge(self.reader.sets_last(), "first")
+        if not repairs or (first.confidence >= CERTAIN and (first.valid or first.review.declined)):
+            return self._decide([first])
+        second = self._judge(self.reader.sets_first(), "fresh")
+        for attempt in range(1, repairs):
+            if first.valid and not second.valid:
+                second = self._judge(self.reader.sets_first(first.draft.sets), "repair")
+                break
+            if first.valid or first.review.declined:
+                break
+            redrawn = self._judge(self.reader.redeclared(first.draft, attempt), "repair")
+            first = redrawn if redrawn.valid else first
+        return self._decide([first, second])
+
+    def _judge(self, draft: Draft, kind: Literal["first", "repair", "fresh"]) -> Reading:
+        found, confidence = review(draft.notation, self.sentences), min(draft.chances)
+        self.record(
+            Attempt(
+                kind=kind,
+                notation=draft.notation,
+                status=found.result.status,
+                answer=found.result.answer,
+                problems=found.problems,
+                confidence=round(confidence, 3),
+                usage=self.reader.spent(),
+            )
+        )
+        return Reading(draft, found, confidence)
+
+    def _decide(self, readings: list[Reading]) -> Result:
+        best = max(readings, key=lambda reading: (reading.valid, reading.confidence))
+        valid = [reading for reading in readings if reading.valid]
+        if best.review.declined:
+            return best.review.result
+        if not valid:
+            reason = f"The embedded model found no valid reading: {best.review.problems[0]}. {_STRONGER}"
+            return self._unread(best.draft.notation, reason, best.review.result.failed_sentence)
+        agreed = all(reading.outcome == best.outcome for reading in valid)
+        if agreed and best.confidence >= (AGREED if len(valid) > 1 else ALONE):
+            return best.review.result
+        chances = best.draft.chances
+        weakest = chances.index(min(chances))
+        doubt = "is not sure of its reading" if agreed else "read the puzzle in two ways"
+        where = f"sentence {weakest}" if weakest else "the set-up"
+        reason = f"The embedded model {doubt}, and is least sure of {where}. {_STRONGER}"
+        return self._unread(best.draft.notation, reason, weakest or None)
+
+    def _unread(self, notation: str, reason: str, sentence: int | None = None) -> Result:
+        return rejected(notation, self.sentences, [reason], sentence).result

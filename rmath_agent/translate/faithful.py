@@ -1,7 +1,6 @@
 """Whether a reading is faithful: each line cites a sentence, and nothing is made up or passed over."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,9 +10,7 @@ from rmath_agent.logic import syntax as s
 from rmath_agent.logic.printer import counts_up, show
 from rmath_agent.logic.symbols import fold
 from rmath_agent.translate.numbers import numbers_in
-
-_WORD = re.compile(r"[0-9]+|[\u2e80-\u9fff]|[^\W0-9_\u2e80-\u9fff]+|[^\w\s\x00-\x7f'“”，。、：；？！（）]")
-_PLURALS = (("y", "ies"), ("man", "men"), ("f", "ves"), ("fe", "ves"), ("person", "people"), ("ouse", "ice"))
+from rmath_agent.translate.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -26,47 +23,12 @@ class Fault:
         return self.message
 
 
-class Vocabulary:
-    """The words of a text, for asking whether a name comes from it."""
-
-    def __init__(self, text: str) -> None:
-        self.words = set(_words(text))
-        self.numbers = numbers_in(unicodedata.normalize("NFKC", text))
-        self._text = text
-        self._letters = "".join(_words(text))
-
-    def has(self, name: str) -> bool:
-        """Every word of the name occurs, allowing for plurals, fused words and numbers written out."""
-        words = _words(name)
-        return all(map(self._has_word, words)) if words else name in self._text
-
-    def mentions(self, name: str) -> bool:
-        """Stricter than `has`: the name itself occurs, and a single letter only as a capital."""
-        if len(name) == 1 and name.isascii():
-            return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])", self._text))
-        return all(word in self.words or f"{word}s" in self.words for word in _words(name) or [name])
-
-    def _has_word(self, word: str) -> bool:
-        if word in self.words or f"{word}s" in self.words:
-            return True
-        if (numbers := numbers_in(word)) and numbers <= self.numbers:
-            return True
-        if len(word) == 1:  # letters run together, as in "ABCD"
-            return any(word.upper() in run for run in re.findall(r"[A-Z]{2,}", self._text))
-        stems = [word.removesuffix(one) + many for one, many in _PLURALS if word.endswith(one)]
-        stems += [word[:-1]] if len(word) > 4 and word[-1] in "es" else []
-        return len(word) > 2 and any(stem in self._letters for stem in (word, *stems))
-
-
-def _words(text: str) -> list[str]:
-    return _WORD.findall(re.sub(r"(?<=[0-9])(?:st|nd|rd|th)\b", "", fold(text)))
-
-
 def faults(reading: s.Reading, sentences: Sequence[str]) -> list[Fault]:
     """Every way in which the reading departs from the sentences. Empty when it is faithful."""
     whole = Vocabulary("\n".join(sentences))
     subjects = sum(len(d.members) for d in declarations(reading) if d.kind == "who")
     found: list[Fault] = []
+    sets = [d.members for d in declarations(reading) if d.kind not in ("property", "fact")]
     for line in reading:
         if isinstance(line.body, s.Declaration):
             found += _declaration_faults(line.body, whole, subjects)
@@ -79,6 +41,7 @@ def faults(reading: s.Reading, sentences: Sequence[str]) -> list[Fault]:
             found += _line_faults(
                 line, whole, Vocabulary("\n".join(sentences[n - 1] for n in line.sentences))
             )
+            found += _stray_names(line, reading, sentences, sets)
     cited = {number for line in reading for number in line.sentences}
     names = declared_names(reading)
     for number, sentence in enumerate(sentences, 1):
@@ -86,6 +49,14 @@ def faults(reading: s.Reading, sentences: Sequence[str]) -> list[Fault]:
             reason = f"sentence {number} is neither translated nor marked `setup` or `filler`: {sentence}"
             found.append(Fault("uncovered", reason, number))
     return found
+
+
+def doubtful_filler(reading: s.Reading, sentences: Sequence[str]) -> list[int]:
+    """The sentences left as filler although they mention two declared names or labels, as a clue would."""
+    names = {*declared_names(reading), *(found.label for found in declarations(reading) if found.label)}
+    filler = {n for line in reading if line.body == s.Mark("filler") for n in line.sentences}
+    filler -= {n for line in reading if line.body != s.Mark("filler") for n in line.sentences}
+    return [n for n in sorted(filler) if sum(map(Vocabulary(sentences[n - 1]).mentions, names)) > 1]
 
 
 def declarations(reading: s.Reading) -> list[s.Declaration]:
@@ -105,7 +76,7 @@ def _declaration_faults(declaration: s.Declaration, text: Vocabulary, subjects: 
     ranks = all(Decimal(rank) in value for rank, value in enumerate(values, 1))
     if ranks and (len(members) == subjects or Decimal(len(members)) in text.numbers):
         members = tuple(re.sub(r"^\S+", "", m, count=1).strip() if m.isascii() else "" for m in members)
-    elif counts_up(members) or (declaration.kind == "order" and _is_calendar_run(members)):
+    elif counts_up(members) or _is_calendar_run(members):
         members = (members[0], members[-1])
     for member in members:
         if member and not text.has(member):
@@ -122,7 +93,7 @@ def _is_calendar_run(members: Sequence[str]) -> bool:
         "jan feb mar apr may jun jul aug sep oct nov dec " * 2,
         "周一 周二 周三 周四 周五 周六 周日 星期一 星期二 星期三 星期四 星期五 星期六 星期日 ",
     )
-    return any(" ".join(member[:3].lower() for member in members) in run for run in runs)
+    return len(members) > 2 and any(" ".join(member[:3].lower() for member in members) in run for run in runs)
 
 
 def _line_faults(line: s.Line, whole: Vocabulary, cited: Vocabulary) -> Iterator[Fault]:
@@ -141,3 +112,26 @@ def _line_faults(line: s.Line, whole: Vocabulary, cited: Vocabulary) -> Iterator
         if amount > 1 and amount not in cited.numbers:
             reason = f"the number {amount} in `{show(body)}` is not in sentence {sentence}: use its own"
             yield Fault("number", reason, sentence)
+
+
+def _stray_names(
+    line: s.Line, reading: s.Reading, sentences: Sequence[str], sets: Sequence[Sequence[str]]
+) -> Iterator[Fault]:
+    """Names that the cited sentence does not support: the mark of an invented, garbled or misnumbered clue."""
+    body, number = line.body, line.sentences[0]
+    if not isinstance(body, s.Clue | s.Statement | s.Option):
+        return
+    cited = Vocabulary("\n".join(sentences[n - 1] for n in line.sentences))
+    siblings = [other.body for other in reading if not set(other.sentences).isdisjoint(line.sentences)]
+    used = {fold(node.text) for other in siblings for node in s.walk(other) if isinstance(node, s.Name)}
+    speaker = body.speaker if isinstance(body, s.Statement) else None
+    for name in sorted({n.text for n in s.walk(body.formula) if isinstance(n, s.Name) and n != speaker}):
+        peers = [m for members in sets if name in members for m in members]
+        if not peers or numbers_in(name) or cited.hints_at(name):
+            continue
+        # A value may be paraphrased, but not swapped for one that the sentence does name.
+        swapped = any(fold(peer) not in used and cited.mentions(peer) for peer in peers)
+        proper = not name[0].islower()
+        if (swapped and not proper) or (proper and not cited.refers_back):
+            reason = f"`{show(body)}` uses {name!r}, which sentence {number} does not mention"
+            yield Fault("name", f"{reason}: correct the line, or cite every sentence that it needs", number)

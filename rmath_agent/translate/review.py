@@ -8,7 +8,7 @@ from rmath_agent.logic.expand import expand
 from rmath_agent.logic.parser import parse
 from rmath_agent.logic.problem import Problem
 from rmath_agent.result import Result, verdict_on
-from rmath_agent.translate.faithful import faults
+from rmath_agent.translate.faithful import doubtful_filler, faults
 from rmath_agent.translate.sentences import Sentence
 
 NOT_A_PUZZLE = "This does not read as a logic puzzle with a question."
@@ -44,7 +44,11 @@ def review_reading(reading: s.Reading, notation: str, sentences: Sequence[Senten
     if found := faults(reading, texts):
         sentence = next((fault.sentence for fault in found if fault.sentence), None)
         return rejected(notation, sentences, list(dict.fromkeys(map(str, found))), sentence)
-    return Review(notation, verdict_on(problem, texts), problem=problem)
+    result = verdict_on(problem, texts)
+    result.assumptions += [
+        f"Sentence {n} is not a clue: {texts[n - 1]}" for n in doubtful_filler(reading, texts)
+    ]
+    return Review(notation, result, problem=problem)
 
 
 def declined(reading: s.Reading, texts: Sequence[str]) -> tuple[str, int | None] | None:

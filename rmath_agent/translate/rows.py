@@ -1,9 +1,9 @@
-"""The embedded model's reading, a row at a time: the declarations, then each sentence's lines."""
+"""The embedded model's reading, a row at a time: one row for each sentence, and one for the declarations."""
 
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rmath_agent.logic import syntax as s
 from rmath_agent.logic.decoding import declarations_gbnf, entries_gbnf
@@ -13,85 +13,129 @@ from rmath_agent.models.base import Reply, TunedModel
 from rmath_agent.result import Usage
 from rmath_agent.translate import transcript
 
-_DECLARATION_TOKENS, _ROW_TOKENS = 300, 120
-_LABELS = re.compile(r"(?:^|;) *(?:(?:match|each|order|circle|one)( [^:;]+:)|(?:property|fact)( [^;\n]+))")
+_DECLARATION_TOKENS, _ROW_TOKENS = 250, 100
 _OTHER_MARK = {"setup": "filler", "filler": "setup"}
 _SURE = 0.9
 
 
 @dataclass(frozen=True)
-class Row:
-    text: str
-    chance: float
-    """The model's probability for its least likely token, leaving out choices that change nothing."""
+class Draft:
+    sets: Reply
+    rows: tuple[Reply, ...]
+    sets_first: bool
+
+    @property
+    def notation(self) -> str:
+        if self.sets.text.strip() == "nonpuzzle":
+            return "nonpuzzle"
+        cited = (f"[{number}] {row.text.strip()}" for number, row in enumerate(self.rows, 1))
+        return "\n".join([self.sets.text.strip().replace(" ; ", "\n"), *cited])
+
+    @property
+    def chances(self) -> list[float]:
+        """The probability of the least likely token in the declarations, and then in each sentence's row.
+
+        Any word would do for a label, so its first use does not count.
+        """
+        unused = {
+            label
+            for body in _bodies(self.sets)
+            if isinstance(body, s.Declaration) and body.kind != "who"
+            for label in ([body.label] if body.label else body.members)
+        }
+        chances = []
+        for reply in (self.sets, *self.rows) if self.sets_first else (*self.rows, self.sets):
+            text = "".join(reply.pieces)
+            first = {
+                label: found for label in unused if (found := re.search(rf" {re.escape(label)}\b", text))
+            }
+            unused -= first.keys()
+            chances.append(_chance(reply, [found.span() for found in first.values()]))
+        return chances if self.sets_first else [chances[-1], *chances[:-1]]
 
 
 class RowReader:
     def __init__(self, model: TunedModel, sentences: Sequence[str]) -> None:
         self.model, self.sentences = model, sentences
-        self.usage = Usage()
+        self.opening = transcript.opening(sentences)
+        self._usage = Usage()
 
-    def finish(self, rows: Sequence[Row]) -> list[Row]:
-        """Complete a reading with the likeliest rows. It stops early at a row that does not parse."""
-        rows = list(rows)
-        while len(rows) <= len(self.sentences) and (not rows or _goes_on(rows[-1])):
-            rows.append(self.next_row(rows))
-        return rows
+    def spent(self) -> Usage:
+        """The tokens used since this was last asked."""
+        usage, self._usage = self._usage, Usage()
+        return usage
 
-    def next_row(self, rows: Sequence[Row], temperature: float = 0.0, seed: int = 0) -> Row:
-        prompt = transcript.opening(self.sentences)
-        for row, sentence in zip(rows, self.sentences, strict=False):
-            prompt += transcript.reply(row.text) + transcript.cue(sentence)
-        if not rows:
-            reply = self._complete(prompt, declarations_gbnf(), _DECLARATION_TOKENS, temperature, seed)
-            return Row(reply.text.strip(), _chance(reply))
-        grammar = entries_gbnf(_names(rows, self.sentences[len(rows) - 1]))
-        reply = self._complete(prompt, grammar, _ROW_TOKENS, temperature, seed)
-        text, chance = reply.text.strip(), _chance(reply)
-        if text in _OTHER_MARK and chance < _SURE:
-            chance += _chance(self._complete(prompt, f'root ::= " {_OTHER_MARK[text]}\\n"', 8, 0.0, 0))
-        return Row(text, min(chance, 1.0))
+    def sets_last(self) -> Draft:
+        rows = self._rows(self.opening, None)
+        return Draft(self._sets(rows), rows, sets_first=False)
 
-    def _complete(self, prompt: str, grammar: str, max_tokens: int, temperature: float, seed: int) -> Reply:
+    def sets_first(self, sets: Reply | None = None) -> Draft:
+        """Read each sentence under declarations, which are the model's own unless they are given."""
+        sets = sets or self._sets(())
+        if not any(isinstance(body, s.Declaration) for body in _bodies(sets)):
+            return Draft(sets, (), sets_first=True)
+        return Draft(sets, self._rows(self.opening + transcript.SETS_CUE + sets.text, sets), sets_first=True)
+
+    def redeclared(self, draft: Draft, seed: int) -> Draft:
+        """The same rows, under declarations that are drawn afresh."""
+        return Draft(self._sets(draft.rows, 0.8, seed), draft.rows, sets_first=False)
+
+    def _sets(self, rows: Sequence[Reply], temperature: float = 0.0, seed: int = 0) -> Reply:
+        read = (
+            transcript.cue(sentence) + row.text for sentence, row in zip(self.sentences, rows, strict=False)
+        )
+        prompt = self.opening + "".join(read) + transcript.SETS_CUE
+        return self._complete(prompt, declarations_gbnf(), _DECLARATION_TOKENS, temperature, seed)
+
+    def _rows(self, prompt: str, sets: Reply | None) -> tuple[Reply, ...]:
+        rows: list[Reply] = []
+        for sentence in self.sentences:
+            prompt += transcript.cue(sentence)
+            row = self._complete(
+                prompt, entries_gbnf(_names([sets, *rows], sentence) if sets else None), _ROW_TOKENS
+            )
+            if (other := _OTHER_MARK.get(row.text.strip())) and _chance(row) < _SURE:
+                # The two marks mean the same to the checker, so their chances add up.
+                either = _chance(row) + _chance(self._complete(prompt, f'root ::= " {other}\\n"', 8))
+                row = replace(row, pieces=(row.text,), logprobs=(math.log(min(either, 1.0) or 1e-9),))
+            rows.append(row)
+            prompt += row.text
+            if row.truncated:
+                break
+        return tuple(rows)
+
+    def _complete(
+        self, prompt: str, grammar: str, max_tokens: int, temperature: float = 0.0, seed: int = 0
+    ) -> Reply:
         reply = self.model.complete(
             prompt, grammar=grammar, max_tokens=max_tokens, temperature=temperature, seed=seed
         )
-        self.usage.input_tokens += reply.input_tokens
-        self.usage.output_tokens += reply.output_tokens
-        self.usage.calls += 1
+        self._usage.input_tokens += reply.input_tokens
+        self._usage.output_tokens += reply.output_tokens
+        self._usage.calls += 1
         return reply
 
 
-def notation_of(rows: Sequence[Row]) -> str:
-    cited = (f"[{number}] {row.text}" for number, row in enumerate(rows[1:], 1))
-    return "\n".join([rows[0].text.replace(" ; ", "\n"), *cited])
-
-
-def _bodies(row: Row) -> list[s.Body]:
+def _bodies(row: Reply) -> list[s.Body]:
     try:
-        return [line.body for line in parse_line(row.text)]
+        return [line.body for line in parse_line(row.text.strip())]
     except s.NotationError:
         return []
 
 
-def _goes_on(row: Row) -> bool:
-    return row.text != "nonpuzzle" and bool(_bodies(row))
-
-
-def _chance(reply: Reply) -> float:
+def _chance(reply: Reply, free: Sequence[tuple[int, int]] = ()) -> float:
     if reply.truncated:
         return 0.0
-    labels = [found.span(found.lastindex or 0) for found in _LABELS.finditer("".join(reply.pieces))]
     least, offset = 0.0, 0
     for piece, logprob in zip(reply.pieces, reply.logprobs, strict=True):
-        if not any(start <= offset < end for start, end in labels):
+        if not any(start <= offset < end for start, end in free):
             least = min(least, logprob)
         offset += len(piece)
     return math.exp(least)
 
 
-def _names(rows: Sequence[Row], sentence: str) -> list[str]:
-    """The names that a row may use: those declared, the speakers so far, and any that this sentence may add."""
+def _names(rows: Sequence[Reply], sentence: str) -> list[str]:
+    """The names that a row may use: those declared, the speakers so far, and any that its sentence may add."""
     names: list[str] = []
     for body in (body for row in rows for body in _bodies(row)):
         if isinstance(body, s.Declaration):

@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_CLOSERS = "\"'”’」』)）*"
-_END = re.compile(rf"(?:[.?!;]+|[。？！；]+)(?:[{_CLOSERS}](?![A-Za-z]))*")
-_ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Capt|Sgt|Col|Rev|vs)|\b[A-Za-z]\.[A-Za-z])$")
+_END = re.compile(r"(?:[.?!;．]+|[。？！；]+)(?:[”」』)）]|[\"'’*](?![A-Za-z]))*")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Capt|Sgt|Col|Rev|vs|No)|\b[A-Za-z]\.[A-Za-z])$"
+)
 _MARKER = re.compile(
     r"(?:[-*•·▪]\s|[(（\[]?(?:\d{1,2}|[A-Ha-h])[)）\]]|\d{1,2}[.,、．:](?!\d)|[①-⑳]|[一二三四五六七八九十]、)"
 )
@@ -56,11 +57,17 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
     """Lines, except that a line which was wrapped in mid-sentence runs on into the next."""
     lines = list(re.finditer(r"[^\r\n]*\S[^\r\n]*", text))
     width = max((len(line[0].rstrip()) for line in lines), default=0)
+    last_stop = max(map(text.rfind, ".?!。？！"))  # chat has short lines and no stops, and is not wrapped
     start = None
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         start = line.start() if start is None else start
         adjacent = following and text[line.end() : following.start()] in ("\n", "\r\n", "\r")
-        if not (following and adjacent and _wraps(line[0].rstrip(), following[0].strip(), width)):
+        if not (
+            following
+            and adjacent
+            and last_stop > line.end()
+            and _wraps(line[0].rstrip(), following[0].strip(), width)
+        ):
             yield start, line.end()
             start = None
 
@@ -85,10 +92,10 @@ def _cuts(paragraph: str, offset: int) -> list[int]:
         )
         if any(start <= end.start() < stop for start, stop in items):
             continue
-        if end[0] == "." and not any(start == end.end() for start, _ in items):
+        if end[0] in (".", "．") and not any(start == end.end() for start, _ in items):
             decimal = before[-1:].isdigit() and after[:1].isdigit()
             initial = re.match(r"[A-Za-z]\.", after) and re.search(r"\b[A-Za-z]$", before)
-            if decimal or initial or _ABBREVIATION.search(before) or re.search(r"\bNo$", before):
+            if decimal or initial or after.startswith(",") or _ABBREVIATION.search(before):
                 continue
         if end[0][-1] in "\"'”’" and re.match(r",? (?:[a-z]+(?:ed|s)|said|wrote|put)\b", after):
             continue  # "It was Bo!" said Ada.

@@ -1,12 +1,14 @@
 """The text that the embedded model is trained on, and continues.
 
-It sees the whole puzzle and writes the declarations, which need all of it. Then it is handed one sentence
-at a time and writes that sentence's lines, which keeps a small model from drifting between clues.
+It sees the whole puzzle, then is handed one sentence at a time and writes that sentence's lines, which keeps
+a small model from drifting between clues. It writes the declarations either before the lines or after them.
+The two orders go wrong in different ways, so agreement between them is evidence that a reading is right.
 """
 
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+SETS_CUE = "Sets:"
 _PLAIN = str.maketrans("“”„‘’–—", '"""\'\'--')
 
 
@@ -15,7 +17,7 @@ def _plain(sentence: str) -> str:
 
 
 def opening(sentences: Sequence[str]) -> str:
-    return f"Puzzle: {' '.join(map(_plain, sentences))}\nSets:"
+    return f"Puzzle: {' '.join(map(_plain, sentences))}\n"
 
 
 def cue(sentence: str) -> str:
@@ -26,11 +28,15 @@ def reply(notation: str) -> str:
     return f" {notation}\n"
 
 
-def segments(declarations: Sequence[str], rows: Sequence[tuple[str, str]]) -> Iterator[tuple[str, bool]]:
+def segments(
+    declarations: Sequence[str], rows: Sequence[tuple[str, str]], *, sets_first: bool
+) -> Iterator[tuple[str, bool]]:
     """A whole transcript in pieces, each with whether the model writes it."""
     yield opening([sentence for sentence, _ in rows]), False
-    yield reply(" ; ".join(declarations)), True
-    if "nonpuzzle" not in declarations:
-        for sentence, notation in rows:
-            yield cue(sentence), False
-            yield reply(notation), True
+    sets = [(SETS_CUE, " ; ".join(declarations))]
+    lines = [(cue(sentence), notation) for sentence, notation in rows]
+    if sets_first and "nonpuzzle" in declarations:
+        lines = []
+    for given, written in sets + lines if sets_first else lines + sets:
+        yield given, False
+        yield reply(written), True

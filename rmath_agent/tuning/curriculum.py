@@ -14,6 +14,7 @@ from rmath_agent.tuning.example import Example, read_examples
 from rmath_agent.tuning.generator import generate
 
 GENERATED_SHARE = 0.35
+SETS_FIRST_SHARE = 0.4
 _CHARACTERS_PER_TOKEN = 3.6  # a little high, so that the stream outlasts the budget
 
 
@@ -30,10 +31,11 @@ def translation_examples(
             "no training puzzle passes the checker; `python -m rmath_agent.tuning.corpus FILE` says why"
         )
     transcripts, characters = [], 0
-    stream = _stream(written, random.Random(seed))
+    rng = random.Random(seed)
+    stream = _stream(written, rng)
     while characters < tokens * _CHARACTERS_PER_TOKEN:
-        example = next(stream)
-        transcripts.append(list(segments(example.declarations, example.rows)))
+        example, sets_first = next(stream), rng.random() < SETS_FIRST_SHARE
+        transcripts.append(list(segments(example.declarations, example.rows, sets_first=sets_first)))
         characters += sum(len(text) for text, _ in transcripts[-1])
     return transcripts
 
