@@ -6,11 +6,11 @@ import os
 import sys
 from collections.abc import Sequence
 
-from rmath_agent.cli import batch, evaluate, solve, train
+from rmath_agent.cli import batch, evaluate, mcp, solve, train
 from rmath_agent.errors import RMathError
 from rmath_agent.render.plain import inert
 
-_COMMANDS = (solve, batch, evaluate, train)
+_COMMANDS = (solve, batch, evaluate, mcp, train)
 _INTERRUPTED = 130
 
 
