@@ -52,10 +52,25 @@ def register(commands: Commands) -> None:
     add_model_options(parser)
     parser.set_defaults(run=_evaluate)
 
+    report = commands.add_parser("report", help="put finished `eval` runs side by side on one page")
+    report.add_argument("runs", type=Path, nargs="+", metavar="DIR", help="the runs' folders")
+    report.add_argument("--out", type=Path, required=True, metavar="FILE", help="the HTML page")
+    report.set_defaults(run=_report)
+
+
+def _report(options: argparse.Namespace) -> int:
+    from rmath_agent.evaluation.report import read_runs, write_report
+
+    if options.out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a page: name a .html file, not {options.out}.")
+    write_report(options.out, read_runs(options.runs))
+    return 0
+
 
 def _evaluate(options: argparse.Namespace) -> int:
     from rmath_agent.datasets import load
     from rmath_agent.evaluation.formal import bundled_files, read_formal
+    from rmath_agent.evaluation.report import Run, write_report
     from rmath_agent.evaluation.run import Plan, evaluate
     from rmath_agent.evaluation.terminal import render
 
@@ -74,6 +89,7 @@ def _evaluate(options: argparse.Namespace) -> int:
         options.first_consistent,
     )
     summary, rows = evaluate(items, _method(options, formal), plan, options.out, formal)
+    write_report(options.out / "report.html", [Run(options.method, summary, rows)])
     print(render(summary))
     if summary.retryable:
         print(

@@ -62,8 +62,8 @@ class Choices:
         while start < len(found):
             ends = range(min(len(found), start + _LONGEST), start, -1)
             end = next((end for end in ends if joined(found[start:end]) in forms), start + 1)
-            if name := _only(list(forms.get(joined(found[start:end]), ()))):
-                mentions.append((start, end, name))
+            if meant := _only(list(forms.get(joined(found[start:end]), ()))):
+                mentions.append((start, end, meant))
             start = end
         return mentions
 

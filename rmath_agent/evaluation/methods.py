@@ -30,7 +30,7 @@ class Method:
 
 def agent(model: ChatModel | TunedModel, repairs: int, name: str = "agent") -> Method:
     def answer(item: Item) -> Answered:
-        return Answered(**dict(solve(item.text, model=model, repairs=repairs)))
+        return Answered(**dict(solve(item.text, model=model, repairs=repairs, explain=False)))
 
     prompt = None if isinstance(model, TunedModel) else prompt_hash()
     return Method(name, answer, model.identity, prompt, repairs)
@@ -60,7 +60,7 @@ def gold(annotations: Mapping[str, Formal]) -> Method:
             return Answered(status="unread", message="This item has no formal annotation.", annotated=False)
         if not formal.fits(item):
             raise InputError("The formal annotation was written for another text: its hash differs.")
-        return Answered(**dict(check(formal.notation)))
+        return Answered(**dict(check(formal.notation, explain=False)))
 
     return Method("gold", answer, notes=("No model was run: the readings are the formal annotations.",))
 

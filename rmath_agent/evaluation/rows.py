@@ -12,6 +12,8 @@ Outcome = Literal[
 ]
 Tally = tuple[int, int]
 """So many, out of so many."""
+CEILING = "ceiling_"
+"""Before a score's name: the same score for the formal annotations."""
 
 
 class Score(BaseModel):

@@ -14,6 +14,7 @@ from tqdm import tqdm
 from rmath_agent.datasets import Item
 from rmath_agent.errors import InputError, ModelUnavailableError, RMathError
 from rmath_agent.evaluation.formal import Formal
+from rmath_agent.evaluation.free_text import published_answer
 from rmath_agent.evaluation.methods import Method, annotations_hash
 from rmath_agent.evaluation.rows import Answered, ScoredRow
 from rmath_agent.evaluation.scoring import score
@@ -101,6 +102,9 @@ def _answer(method: Method, item: Item) -> tuple[Answered, bool]:
 def _setup(items: Sequence[Item], method: Method, plan: Plan, formal: Mapping[str, Formal]) -> Setup:
     _, plus, adapter = (method.model or "").rpartition("+")
     adapted = plus and (method.model or "").startswith(("embedded:", "hf:")) and adapter != "untuned"
+    notes = [*method.notes, *[_FIRST_CONSISTENT] * plan.first_consistent, *[_REPLAYED] * _is_replay(method)]
+    if unmatched := sum(item.gold is not None and published_answer(item) is None for item in items):
+        notes.append(f"Published answers that match no option, and so no answer: {unmatched}.")
     return Setup(
         version=version("rmath-agent"),
         dataset=Path(plan.dataset).name,
@@ -116,11 +120,7 @@ def _setup(items: Sequence[Item], method: Method, plan: Plan, formal: Mapping[st
         prompt_hash=method.prompt_hash,
         data_hash=_digest([[i.id, i.text, i.gold, i.status, i.answers, i.options] for i in items]),
         annotations_hash=annotations_hash({item.id: formal[item.id] for item in items if item.id in formal}),
-        notes=[
-            *method.notes,
-            *[_FIRST_CONSISTENT] * plan.first_consistent,
-            *[_REPLAYED] * _is_replay(method),
-        ],
+        notes=notes,
     )
 
 

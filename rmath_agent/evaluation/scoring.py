@@ -6,6 +6,7 @@ from rmath_agent.datasets import Item
 from rmath_agent.evaluation.answers import chance, same_answer, same_answers
 from rmath_agent.evaluation.formal import Formal
 from rmath_agent.evaluation.free_text import answer_in, conclusion, flaw_in, published_answer
+from rmath_agent.evaluation.readings import reading_tallies
 from rmath_agent.evaluation.rows import Answered, Outcome, Score, Tally
 
 _EXPECTED = {
@@ -46,6 +47,8 @@ def score(item: Item, row: Answered, formal: Formal | None = None, first_consist
     elif expected in _FLAWS:
         marks |= {"diagnosed": outcome == "diagnosed", "forced": outcome == "forced"}
     tallies: dict[str, Tally] = {name: (int(mark), 1) for name, mark in marks.items()}
+    if row.reply is None and row.status != "error":
+        tallies |= reading_tallies(item, row.notation, formal)
     readings = [attempt for attempt in row.attempts if attempt.kind != "fresh"] if expected else []
     return Score(
         category=item.category,

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from rmath_agent.evaluation.intervals import interval
-from rmath_agent.evaluation.rows import Score, ScoredRow, Tally
+from rmath_agent.evaluation.rows import CEILING, Score, ScoredRow, Tally
 
 VERDICT_SCORES = {
     "published": "Accuracy against the published gold",
@@ -36,8 +36,6 @@ ANNOTATION_SCORES = {
     "unmapped": "The reading's propositions not mapped",
     "gold_unmapped": "Gold propositions not mapped",
 }
-CEILING = "ceiling_"
-"""Before a score's name: the same score for the formal annotations."""
 
 
 class Setup(BaseModel):

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rmath_agent.evaluation.summary import ANNOTATION_SCORES, CEILING, VERDICT_SCORES, Rate, Summary
+from rmath_agent.evaluation.rows import CEILING
+from rmath_agent.evaluation.summary import ANNOTATION_SCORES, VERDICT_SCORES, Rate, Summary
 from rmath_agent.render.plain import inert
 
 

@@ -46,7 +46,7 @@ def _stem(word: str) -> str:
     word = word.casefold()
     if word in _SAME or len(word) < 4:
         return _SAME.get(word, word)
-    return re.sub(r"(?:(?<=ss)|(?<=[cs]h)|(?<=x))es?$|(?<![su])s$", "", re.sub(r"ies?$", "y", word))
+    return re.sub(r"(?:(?<=ss)|(?<=[cs]h)|(?<=[xo]))es?$|(?<![su])s$", "", re.sub(r"ies?$", "y", word))
 
 
 def joined(found: Sequence[str]) -> str:
