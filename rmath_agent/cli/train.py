@@ -1,8 +1,9 @@
-"""`train`: tune an adapter. Needs the `train` extra."""
+"""`train`: tune an adapter, which needs the `train` extra. `worked`: export the paper's training data."""
 
 import argparse
 import sys
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 
 from rmath_agent.cli.options import Commands, at_least
@@ -10,10 +11,20 @@ from rmath_agent.errors import InputError
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser("train", help="train an adapter for the embedded model; a rerun resumes")
+    parser = commands.add_parser("train", help="train a LoRA adapter; a rerun resumes")
+    parser.add_argument(
+        "--task",
+        choices=("translate", "nine-step"),
+        default="translate",
+        help="translate for the embedded model (the default), or answer in the paper's nine steps",
+    )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="checkpoints, and DIR/adapter")
     parser.add_argument(
-        "--data", type=Path, nargs="+", metavar="FILE", help="training files (default: bundled)"
+        "--data",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="training files (default: bundled or generated puzzles)",
     )
     parser.add_argument(
         "--base", metavar="NAME", help="a Hugging Face model (default: SmolLM2-135M-Instruct)"
@@ -27,17 +38,42 @@ def register(commands: Commands) -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.set_defaults(run=_run)
 
+    worked = commands.add_parser("worked", help="export worked nine-step solutions to generated puzzles")
+    worked.add_argument("--out", type=Path, required=True, metavar="FILE", help="JSON, as in RMath_train")
+    worked.add_argument("--count", type=at_least(1), default=1000, metavar="N", help="(default 1,000)")
+    worked.add_argument("--seed", type=int, default=0)
+    worked.set_defaults(run=_export)
+
+
+def _export(options: argparse.Namespace) -> int:
+    from tqdm import tqdm
+
+    from rmath_agent.tuning.worked import generated, write_worked
+
+    examples = islice(generated(options.seed), options.count)
+    write_worked(options.out, tqdm(examples, total=options.count, unit="puzzle", disable=None))
+    return 0
+
 
 def _run(options: argparse.Namespace) -> int:
     if not all(map(find_spec, ("torch", "transformers", "peft"))):
         raise InputError('training needs the train extra: run pip install ".[train]" in the checkout')
+    from rmath_agent.tuning import worked
     from rmath_agent.tuning.curriculum import translation_examples
     from rmath_agent.tuning.settings import Settings
     from rmath_agent.tuning.trainer import train
 
     names = ("base", "start_from", "tokens", "learning_rate", "workers", "seed")
     settings = Settings(**{name: value for name in names if (value := getattr(options, name)) is not None})
-    summary = train(translation_examples(options.data, settings.tokens, settings.seed), options.out, settings)
+    if options.task == "nine-step":
+        given = [example for path in options.data or () for example in worked.read_worked(path)]
+        summary = worked.tune(
+            given or worked.enough_for(settings.tokens, settings.seed), options.out, settings
+        )
+    else:
+        summary = train(
+            translation_examples(options.data, settings.tokens, settings.seed), options.out, settings
+        )
     state = "Finished" if summary.finished else "Stopped; the same command resumes"
     print(f"{state}: {summary.tokens:,} tokens in {summary.seconds / 60:.0f} minutes.", file=sys.stderr)
     print(summary.adapter)
