@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 _FORMS = (
-    "embedded, embedded:ADAPTER_DIR, gguf:FILE, replay:FILE, "
+    "embedded, embedded:ADAPTER_DIR, gguf:FILE, hf:NAME_OR_DIR, replay:FILE, "
     "openai:NAME, vllm:NAME, llamacpp:NAME or ollama:NAME"
 )
 _loaded: dict[tuple[str, Path | None], tuple[ChatModel | TunedModel, int, int]] = {}
@@ -46,7 +46,7 @@ def open_model(
 
     kind, _, name = (part.strip() for part in spec.partition(":"))
     kind = kind.lower()
-    if kind not in (*PROVIDERS, "embedded", "gguf", "replay") or not (name or kind == "embedded"):
+    if kind not in (*PROVIDERS, "embedded", "gguf", "hf", "replay") or not (name or kind == "embedded"):
         raise InputError(f"Unknown model {spec!r}. Use {_FORMS}.")
     model: ChatModel | TunedModel
     if kind in PROVIDERS:
@@ -59,6 +59,10 @@ def open_model(
         )
     elif kind == "replay":
         return ReplayModel(Path(name).expanduser())
+    elif kind == "hf":
+        from rmath_agent.models.huggingface import HuggingFaceModel
+
+        model = HuggingFaceModel(name)
     else:
         model = _in_process(kind, Path(name).expanduser().resolve() if name else None, slots)
     return with_cache(model) if cache else model
