@@ -2,8 +2,8 @@
 
     python evals/exchange.py DATASET REPLIES.jsonl [--store FILE] [--data PATH] [--split S] [--limit N]
 
-Each run prints the prompts that still lack a reply, and nothing else: no verdict and no gold answer. FILE holds
-replies, each under the `=== KEY` line of its prompt. Repeat until none is left, then score the replies with
+Each run prints the prompts that still lack a reply, and nothing else: no verdict and no gold answer. FILE
+holds replies, each under the `=== KEY` line of its prompt. Repeat until none is left, then score them with
 `rmath-agent eval DATASET --model replay:REPLIES.jsonl`.
 """
 

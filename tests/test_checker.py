@@ -70,7 +70,10 @@ def test_conflicts_are_minimal():
         (TRIO + "each hue: red, blue ; Ada = red ; ask hue(Bo)", ["red", "blue"]),
         (TRIO + "match hue: red, blue, tan, pink ; all != pink ; ask who = pink", ["nobody"]),
         (TRIO + "property won ; Ada = won ; Bo = won ; Cy != won ; ask count = won", ["2"]),
-        (TRIO + "property won ; at least 2 = won ; Ada = won ; Bo = won ; ask won", ["Ada, Bo", "Ada, Bo, Cy"]),
+        (
+            TRIO + "property won ; at least 2 = won ; Ada = won ; Bo = won ; ask won",
+            ["Ada, Bo", "Ada, Bo, Cy"],
+        ),
         ("fact rain, late ; late if rain ; rain ; ask late", ["yes"]),
         ("fact rain, late ; late if rain ; late ; ask rain", ["yes", "no"]),
         ("one age: 5..9 ; age > 6 ; age < 8 ; ask age", ["7"]),
@@ -86,17 +89,31 @@ def test_conflicts_are_minimal():
         (TRIO + "order age: 7, 8, 9 ; order rank: 1..3 ; 9 < 8 by rank ; 7 = 1 ; ask age(3)", ["8"]),
         (ISLAND + "Ada says Ada = knave and Bo = knave ; ask type(Bo)", ["knight"]),
         (ISLAND + "Ada says Ada = knave ; ask type(Bo)", []),
-        (ISLAND + "Ada = knight ; Cy = knight ; Ada says Bo would say (Cy = knave) ; ask type(Bo)", ["knave"]),
-        ("one thief: Ada, Bo ; Ada says Bo = thief ; Bo says Ada = false ; Ada = thief ; ask who = false", ["Ada"]),
-        ("one thief: Ada, Bo ; Ada says Bo != thief ; Bo says Bo != thief ; thief = false ; ask thief", ["Bo"]),
-        ("one pick: x, y ; claim pick = x ; claim pick = x ; claim pick = y ; exactly 2 = true ; ask pick", ["x"]),
+        (
+            ISLAND + "Ada = knight ; Cy = knight ; Ada says Bo would say (Cy = knave) ; ask type(Bo)",
+            ["knave"],
+        ),
+        (
+            "one thief: Ada, Bo ; Ada says Bo = thief ; Bo says Ada = false ; Ada = thief ; ask who = false",
+            ["Ada"],
+        ),
+        (
+            "one thief: Ada, Bo ; Ada says Bo != thief ; Bo says Bo != thief ; thief = false ; ask thief",
+            ["Bo"],
+        ),
+        (
+            "one pick: x, y ; claim pick = x ; claim pick = x ; claim pick = y ; exactly 2 = true ; ask pick",
+            ["x"],
+        ),
         (ROW + "Ada = 1 ; ask which ; option A: Bo = 2 ; option B: Ada < Bo", ["B"]),
         (ROW + "Ada = 1 ; ask which could ; option A: Bo = 2 ; option B: Bo < Ada", ["A"]),
         (ROW + "Ada = 1 ; ask which cannot ; option A: Bo = 2 ; option B: Bo < Ada", ["B"]),
-        ("who Ada, Bo ; match pet: cat, dog ; property won ; no = won ; Bo = cat ; ask table",
-         ["Ada | dog | not won\nBo | cat | not won"]),
+        (
+            "who Ada, Bo ; match pet: cat, dog ; property won ; no = won ; Bo = cat ; ask table",
+            ["Ada | dog | not won\nBo | cat | not won"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_constructs(notation, answers):
     result = verdict(notation)
     assert result.answers == answers

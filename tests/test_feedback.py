@@ -1,4 +1,4 @@
-"""The feedback loop, with a scripted model. Above all: it must not repair a flawed puzzle into a solved one."""
+"""The feedback loop, with a scripted model. It must not repair a flawed puzzle into a solved one."""
 
 import pytest
 from langchain_core.language_models import FakeListChatModel
@@ -22,7 +22,7 @@ RIGHT = reading("Bo != gecko")
 
 
 class Scripted:
-    """Replies in turn, repeating the last. A request with no feedback in it, after the first, gets `fresh`."""
+    """Replies in turn, repeating the last. A later request with no feedback gets `fresh`."""
 
     identity = "scripted"
 

@@ -8,8 +8,9 @@ from rmath_agent.translate.numbers import numbers_in
 from rmath_agent.translate.sentences import split
 
 STORY = (
-    "Ada, Bo and Cy Okafor each keep a different pet, which is a gecko, a parrot or a pony. The pony does not "
-    "belong to Ada Okafor, and the keeper of the gecko is neither Bo nor Cy. Which of them keeps the gecko?"
+    "Ada, Bo and Cy Okafor each keep a different pet, which is a gecko, a parrot or a pony. The pony does "
+    "not belong to Ada Okafor, and the keeper of the gecko is neither Bo nor Cy. "
+    "Which of them keeps the gecko?"
 )
 
 

@@ -14,7 +14,7 @@ Atom = frozenset[str]
 
 
 def same_worlds(one: Problem, other: Problem) -> bool | None:
-    """None when both allow too many worlds to list. The labels of attributes need not match."""
+    """None when both allow too many worlds to list. Only the labels of attributes may differ."""
     first, second = allowed_worlds(one), allowed_worlds(other)
     return None if first is None and second is None else first == second
 

@@ -1,14 +1,11 @@
 """The model that answers by itself, under `direct` and `nine-step`."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, cast
 
 from rmath_agent.errors import InputError
 from rmath_agent.models import ChatModel, open_model
 from rmath_agent.models.adapter import read_adapter
 from rmath_agent.models.embedded import EmbeddedModel
-from rmath_agent.models.llama_server import LlamaServer
 from rmath_agent.resources import bundled
 
 REPLY_TOKENS = {"direct": 384, "nine-step": 1024}
@@ -27,26 +24,11 @@ def open_answerer(
         return opened, ()
     notes = [f"Replies are cut off at {REPLY_TOKENS[method]:,} tokens."]
     if folder:
-        model = _Brief(Path(folder).expanduser(), slots=slots)
+        model = EmbeddedModel(Path(folder).expanduser(), slots=slots)
     else:
         translator = bundled("data", "adapter")
         base = [read_adapter(translator).base] if translator.is_dir() else []
-        model = _Brief.untuned(*base, slots=slots)
+        model = EmbeddedModel.untuned(*base, slots=slots)
         notes.append("The embedded model ran untuned, since its adapter only translates.")
     model.reply_tokens = REPLY_TOKENS[method]
     return model, tuple(notes)
-
-
-class _Brief(EmbeddedModel):
-    reply_tokens: int
-
-    def _server(self) -> LlamaServer:
-        return cast(LlamaServer, _Capped(super()._server(), self.reply_tokens))
-
-
-class _Capped:
-    def __init__(self, server: LlamaServer, tokens: int) -> None:
-        self._server, self._tokens = server, tokens
-
-    def chat(self, request: Mapping[str, Any]) -> dict[str, Any]:
-        return self._server.chat({**request, "max_tokens": self._tokens})

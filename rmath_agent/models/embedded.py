@@ -21,13 +21,16 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 _FORMAT_VERSION = 1  # of the cached GGUF files: raise it when the conversion changes
-_TUNED_CONTEXT, _PROMPTED_CONTEXT, _CHAT_TOKENS = 4096, 8192, 2048
+_TUNED_CONTEXT, _PROMPTED_CONTEXT = 4096, 8192
 _MAX_SLOTS = 64
 _MARKER = re.compile(r"<(?=[^\s<>]+>)|\[(?=/?[A-Z_]{4,}\])")
 """The first character of what a chat template may read as a special token: <|im_end|>, </s>, [INST]."""
 
 
 class _LocalModel(ABC):
+    reply_tokens = 2048
+    """The longest chat reply."""
+
     def __init__(self) -> None:
         self._running: LlamaServer | None = None
         self._lock = threading.Lock()
@@ -60,7 +63,10 @@ class _LocalModel(ABC):
         turns = [
             {"role": m.role, "content": _MARKER.sub("\\g<0>\u200b", _valid(m.content))} for m in messages
         ]
-        request = {"messages": turns, **_sampling(grammar.gbnf if grammar else None, _CHAT_TOKENS, 0.0, 0)}
+        request = {
+            "messages": turns,
+            **_sampling(grammar.gbnf if grammar else None, self.reply_tokens, 0.0, 0),
+        }
         response = self._server().chat(request)
         return _reply(response, response["choices"][0]["message"]["content"] or "")
 

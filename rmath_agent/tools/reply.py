@@ -6,6 +6,7 @@ from rmath_agent.render.plain import inert
 from rmath_agent.render.terminal import render
 from rmath_agent.result import Result
 from rmath_agent.translate.prompts import numbered, template
+from rmath_agent.translate.review import NOT_A_PUZZLE
 
 _CITE = "Cite every sentence by these numbers, as `filler` if it has no bearing:"
 
@@ -53,6 +54,8 @@ def _clashing_lines(result: Result) -> str:
 
 
 def _advice(result: Result, own_reading: bool) -> list[str]:
+    if result.message == NOT_A_PUZZLE:
+        return ["Tell the user that nothing was proved."]
     if not result.questions:
         if own_reading or result.status == "unread":
             return [sentence_list(result.sentences), template("tool-repair")]

@@ -36,7 +36,7 @@ def faults(reading: s.Reading, sentences: Sequence[str]) -> list[Fault]:
             found.append(Fault("citation", f"`{show(line.body)}` cites no sentence: start it with [number]"))
         if wrong := [number for number in line.sentences if not 1 <= number <= len(sentences)]:
             reason = f"`{show(line.body)}` cites sentence {wrong[0]}, but the text has {len(sentences)}"
-            found.append(Fault("citation", reason))
+            found.insert(0, Fault("citation", reason))  # a miscount explains the faults that follow
         elif line.sentences:
             found += _line_faults(
                 line, whole, Vocabulary("\n".join(sentences[n - 1] for n in line.sentences))
@@ -117,7 +117,7 @@ def _line_faults(line: s.Line, whole: Vocabulary, cited: Vocabulary) -> Iterator
 def _stray_names(
     line: s.Line, reading: s.Reading, sentences: Sequence[str], sets: Sequence[Sequence[str]]
 ) -> Iterator[Fault]:
-    """Names that the cited sentence does not support: the mark of an invented, garbled or misnumbered clue."""
+    """Names that the cited sentence does not support, as in an invented, garbled or misnumbered clue."""
     body, number = line.body, line.sentences[0]
     if not isinstance(body, s.Clue | s.Statement | s.Option):
         return

@@ -135,7 +135,7 @@ def _chance(reply: Reply, free: Sequence[tuple[int, int]] = ()) -> float:
 
 
 def _names(rows: Sequence[Reply], sentence: str) -> list[str]:
-    """The names that a row may use: those declared, the speakers so far, and any that its sentence may add."""
+    """The names that a row may use: those declared, the speakers so far, and any that its sentence adds."""
     names: list[str] = []
     for body in (body for row in rows for body in _bodies(row)):
         if isinstance(body, s.Declaration):

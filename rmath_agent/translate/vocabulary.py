@@ -8,11 +8,12 @@ from rmath_agent.logic.symbols import fold
 from rmath_agent.translate.numbers import numbers_in
 
 _WORD = re.compile(r"[0-9]+|[\u2e80-\u9fff]|[^\W0-9_\u2e80-\u9fff]+|[^\w\s\x00-\x7f'“”，。、：；？！（）]")
-_POINTERS = frozenset(
-    "i me my mine myself we us our you your he him his she her hers they them their it its this that these those "
-    "here there other others else rest former latter previous last same both either neither each everyone all "
-    "我 你 他 她 它 这 那 本 此 其 己 另 余 都 各".split()
+_POINTING = (
+    "i me my mine myself we us our you your he him his she her hers they them their it its this that these "
+    "those here there other others else rest former latter previous last same both either neither each "
+    "everyone all 我 你 他 她 它 这 那 本 此 其 己 另 余 都 各"
 )
+_POINTERS = frozenset(_POINTING.split())
 _PLURALS = (("y", "ies"), ("man", "men"), ("f", "ves"), ("fe", "ves"), ("person", "people"), ("ouse", "ice"))
 
 

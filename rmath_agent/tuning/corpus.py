@@ -1,10 +1,12 @@
 """The training puzzles, each accepted only when the checker confirms its verdict."""
 
+import argparse
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 from rmath_agent.checker.loop import decide
+from rmath_agent.errors import InputError
 from rmath_agent.logic import syntax as s
 from rmath_agent.logic.expand import expand
 from rmath_agent.logic.parser import parse
@@ -41,10 +43,16 @@ def _verdict(example: Example) -> str:
     return example.status + (f": {example.answer}" if example.answer else "")
 
 
-def main(paths: list[str]) -> int:
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Check training files, and list the examples that fail.")
+    parser.add_argument("files", nargs="+", type=Path)
     passed = failed = 0
-    for path in paths:
-        for number, example in read_examples(Path(path)):
+    for path in parser.parse_args().files:
+        try:
+            examples = list(read_examples(path))
+        except InputError as error:
+            parser.error(str(error))
+        for number, example in examples:
             found = problems(example)
             passed, failed = passed + (not found), failed + bool(found)
             for problem in found:
@@ -54,4 +62,4 @@ def main(paths: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

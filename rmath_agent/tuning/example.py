@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rmath_agent.errors import InputError
+from rmath_agent.files.text import MAX_WHOLE_BYTES, read_text
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Example:
 
 def read_examples(path: Path) -> Iterator[tuple[int, Example]]:
     """Each example in a file, with the line that it starts on."""
-    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    lines = read_text(path, max_bytes=MAX_WHOLE_BYTES).splitlines()
     starts = [index for index, line in enumerate(lines) if line.startswith("===")]
     if not starts:
         raise InputError(f"{path} holds no example: each starts with a line such as '=== solved: Ada'")

@@ -22,6 +22,8 @@ class Settings:
     start_from: Path | None = None
     """An adapter to continue from. A checkpoint in the output folder takes precedence."""
     checkpoint_seconds: float = 180.0
+    special_tokens: bool = False
+    """Whether text such as <|im_end|> is read as a special token, as a chat template needs."""
 
     def __post_init__(self) -> None:
         for name in ("rank", "learning_rate", "tokens", "batch_tokens", "workers", "checkpoint_seconds"):

@@ -32,7 +32,7 @@ from rmath_agent.tuning.settings import Settings, Summary
 __all__ = ["Segments", "Settings", "Summary", "train"]
 
 Segments = Sequence[tuple[str, bool]]
-"""One example: pieces of text, each with whether it is trained on. No text is read as a special token."""
+"""One example: pieces of text, each with whether it is trained on."""
 
 Loss = Callable[[Mapping[str, Tensor], Tensor, Tensor], Tensor]
 """From an adapter, token ids and the positions of the trained tokens to their summed cross-entropy."""
@@ -196,7 +196,9 @@ class _Run:
         trained: list[int] = []
         for text, is_trained in self.examples[index]:
             start = len(ids)
-            ids += self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
+            ids += self.tokenizer.encode(
+                text, add_special_tokens=False, split_special_tokens=not self.settings.special_tokens
+            )
             if is_trained:
                 trained += range(max(start, 1), len(ids))  # nothing predicts the first token
         if not trained:

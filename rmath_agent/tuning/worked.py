@@ -4,7 +4,7 @@ import json
 import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -101,32 +101,9 @@ def segments(tokenizer: Any, example: Worked) -> list[tuple[str, bool]]:
 
 
 def tune(examples: Sequence[Worked], out: Path, settings: Settings) -> Summary:
-    from filelock import FileLock, Timeout
-
-    from rmath_agent.tuning.trainer import _Run
+    from rmath_agent.tuning.trainer import train
 
     tokenizer = load_tokenizer(settings.base)
-
-    class ChatRun(_Run):
-        """The trainer reads special tokens as plain text, and a chat template needs them read as tokens."""
-
-        def _load_model(self) -> Any:
-            adapter = super()._load_model()
-            self.tokenizer = _WithSpecialTokens(tokenizer)
-            return adapter
-
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(out / "training.lock").acquire(blocking=False)
-    except Timeout as error:
-        raise InputError(f"another training run is writing to {out}") from error
-    with lock:
-        return ChatRun([segments(tokenizer, example) for example in examples], out, settings).finish()
-
-
-@dataclass(frozen=True)
-class _WithSpecialTokens:
-    tokenizer: Any
-
-    def encode(self, text: str, **_: object) -> Any:
-        return self.tokenizer.encode(text, add_special_tokens=False)
+    return train(
+        [segments(tokenizer, example) for example in examples], out, replace(settings, special_tokens=True)
+    )

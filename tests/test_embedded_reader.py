@@ -1,0 +1,97 @@
+"""When the embedded model's reading is trusted: first with a scripted model, then with the real one."""
+
+import math
+
+import pytest
+
+from rmath_agent import check, solve
+from rmath_agent.models.base import Reply
+from rmath_agent.translate import transcript
+
+TEXT = "Ada and Bo keep a gecko and a pony, one each. Ada does not keep the pony. What does Bo keep?"
+SETS = "who Ada, Bo ; match pet: gecko, pony"
+
+
+class Scripted:
+    """Reads the clue one way when the declarations come last, and another when they come first."""
+
+    identity = "scripted"
+
+    def __init__(self, last, first, chance, sets=(SETS,)):
+        self.clues, self.chance, self.sets = (last, first), chance, list(sets)
+
+    def complete(self, prompt, *, grammar, max_tokens, temperature=0.0, seed=0):
+        cue, chance = prompt.rsplit("\n", 1)[1], 1.0
+        if cue == transcript.SETS_CUE:
+            row = self.sets.pop(0) if len(self.sets) > 1 else self.sets[0]
+        elif "does not" in cue:
+            row, chance = self.clues[transcript.SETS_CUE in prompt], self.chance
+        else:
+            row = "ask pet(Bo)" if "?" in cue else "setup"
+        text = transcript.reply(row)
+        return Reply(text, 1, 1, logprobs=(math.log(chance),), pieces=(text,))
+
+
+def test_a_certain_reading_is_read_once():
+    result = solve(TEXT, model=Scripted("Ada != pony", "Ada = pony", 0.999))
+    assert result.answer == "pony" and len(result.attempts) == 1
+
+
+def test_a_doubtful_reading_stands_when_the_other_order_agrees():
+    result = solve(TEXT, model=Scripted("Ada != pony", "pony != Ada", 0.55))
+    assert result.answer == "pony" and [attempt.kind for attempt in result.attempts] == ["first", "fresh"]
+
+
+@pytest.mark.parametrize("other", ["Ada = pony", "Ada = pony ; Ada != pony", "filler"])
+def test_a_solved_reading_does_not_win_a_disagreement(other):
+    for model in (Scripted("Ada != pony", other, 0.4), Scripted(other, "Ada != pony", 0.4)):
+        result = solve(TEXT, model=model)
+        assert result.status == "unread" and result.draft and "--model" in result.message
+
+
+def test_agreement_on_an_unlikely_reading_is_not_enough():
+    result = solve(TEXT, model=Scripted("Ada != pony", "Ada != pony", 0.01))
+    assert (result.status, result.failed_sentence) == ("unread", 2)
+
+
+def test_declarations_that_do_not_fit_the_rows_are_drawn_again():
+    model = Scripted("Ada != pony", "Ada != pony", 0.55, sets=("who Ada, Bo ; match pet: gecko, horse", SETS))
+    result = solve(TEXT, model=model)
+    assert result.answer == "pony" and [a.status for a in result.attempts] == ["unread", "solved", "solved"]
+
+
+def test_another_language_is_sent_to_a_stronger_model():
+    result = solve("小舟和小禾一个养猫，一个养狗。小舟不养猫。小禾养什么？", model="embedded")
+    assert result.status == "unread" and "--model" in result.message and not result.attempts
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "answer"),
+    [
+        (
+            "Mira, Tom and Yusuf each play a different instrument: flute, drums or violin. Tom does not play "
+            "the flute. Mira plays the violin. Who plays the flute?",
+            "solved",
+            "Yusuf",
+        ),
+        (
+            'One of Pia, Raj and Sol hid the remote. Pia said, "Raj hid it." Raj said, "I did not hide it." '
+            'Sol said, "I did not hide it." Only one of them told the truth. Who hid the remote?',
+            "solved",
+            "Sol",
+        ),
+        (
+            "Mira, Tom and Yusuf each play a different instrument: flute, drums or violin. Tom does not play "
+            "the flute. Who plays the flute?",
+            "ambiguous",
+            None,
+        ),
+        ("A train travels 120 km in two hours. What is its average speed?", "unread", None),
+    ],
+    ids=["direct", "hypothetical", "flawed", "not a puzzle"],
+)
+def test_the_real_model(text, status, answer):
+    result = solve(text, model="embedded")
+    assert (result.status, result.answer) == (status, answer)
+    if result.notation:
+        assert check(result.notation, text).questions == result.questions
