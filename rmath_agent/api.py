@@ -10,7 +10,7 @@ from rmath_agent.logic.annotation import Annotation
 from rmath_agent.logic.expand import expand
 from rmath_agent.logic.parser import parse
 from rmath_agent.logic.printer import print_reading
-from rmath_agent.result import Attempt, Result, Usage, verdict_on
+from rmath_agent.result import Attempt, Result, Usage, explained, verdict_on
 from rmath_agent.translate.review import declined, rejected, review_reading
 from rmath_agent.translate.sentences import Sentence, split
 
@@ -30,14 +30,16 @@ def solve(
     cache: bool = True,
     repairs: int = REPAIRS,
     on_attempt: Callable[[Attempt], None] | None = None,
+    explain: bool = True,
 ) -> Result:
     """Translate a puzzle with a model, and let the checker decide it.
 
-    `model` is a name such as "openai:NAME", or any LangChain chat model; the default is RMATH_MODEL, or else the
-    embedded model. `repairs` bounds the readings after the first. `on_attempt` is called after each reading.
+    `model` is a name such as "openai:NAME", or any LangChain chat model; the default is RMATH_MODEL, or else
+    the embedded model. `repairs` bounds the rereadings. `on_attempt` is called after each reading.
+    `explain=False` leaves out the proof and the help for setters, which cost more than the verdict.
 
-    Raises InputError for text that cannot be a puzzle, and ModelUnavailableError when no request could succeed.
-    Any other failure of the model or the solver gives a result with status "error", which keeps the attempts.
+    Raises InputError for text that cannot be a puzzle, and ModelUnavailableError when no request could
+    succeed. Any other failure of the model or the solver gives status "error", and keeps the attempts.
     """
     from rmath_agent.models.base import TunedModel
     from rmath_agent.models.select import open_model
@@ -70,11 +72,11 @@ def solve(
         output_tokens=sum(attempt.usage.output_tokens for attempt in attempts),
         calls=sum(attempt.usage.calls for attempt in attempts),
     )
-    return result
+    return explained(result) if explain else result
 
 
-def check(notation: str | Annotation, text: str | None = None) -> Result:
-    """Decide a reading, given as notation, an Annotation, or the JSON of one or of a result. No model is used.
+def check(notation: str | Annotation, text: str | None = None, *, explain: bool = True) -> Result:
+    """Decide a reading, given as notation, an Annotation, or the JSON of one or of a result.
 
     With the puzzle's text, a reading that is not faithful to it is "unread". Without it, the result's
     `reading_checked` is false. Raises NotationError, with the line and column, for notation that is wrong.
@@ -90,12 +92,14 @@ def check(notation: str | Annotation, text: str | None = None) -> Result:
         reading = parse(notation)
     try:
         if text is not None:
-            return review_reading(reading, notation, sentences_of(text)).result
-        if refusal := declined(reading, []):
-            return rejected(notation, [], [refusal[0]]).result
-        return verdict_on(expand(reading))
+            result = review_reading(reading, notation, sentences_of(text)).result
+        elif refusal := declined(reading, []):
+            result = rejected(notation, [], [refusal[0]]).result
+        else:
+            result = verdict_on(expand(reading))
     except SolverError as error:
         return Result(status="error", message=str(error))
+    return explained(result) if explain else result
 
 
 def sentences_of(text: str) -> list[Sentence]:

@@ -22,6 +22,7 @@ def run_batch(
     concurrency: int,
     repairs: int,
     encoding: str | None,
+    explain: bool = False,
 ) -> tuple[Counter[Status], int]:
     """Returns how many rows have each status, and how many of them a rerun would retry."""
     as_csv = out.suffix.lower() == ".csv"
@@ -36,12 +37,14 @@ def run_batch(
 
     def work(row: Row) -> tuple[Result, bool]:
         try:
-            result = solve(row.text, model=model, repairs=repairs)
+            result = solve(row.text, model=model, repairs=repairs, explain=explain)
         except InputError as error:
             return Result(status="error", message=str(error)), False
         return result, result.status == "error"
 
     settings = {"model": model.identity, "repairs": repairs}
+    if explain:
+        settings["explain"] = True
     if not isinstance(model, TunedModel):
         settings["prompt"] = prompt_hash()
     retryable = 0

@@ -5,9 +5,13 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from rmath_agent.checker.loop import decide
-from rmath_agent.checker.verdict import QuestionResult
+from rmath_agent.checker.verdict import QuestionResult, Verdict
+from rmath_agent.errors import SolverError
+from rmath_agent.explain.model import Explanation
 from rmath_agent.logic import syntax as s
 from rmath_agent.logic.annotation import Annotation, annotate
+from rmath_agent.logic.expand import expand
+from rmath_agent.logic.parser import parse
 from rmath_agent.logic.printer import print_reading, show
 from rmath_agent.logic.problem import Problem
 
@@ -70,6 +74,10 @@ class Result(_Model):
     sentences: list[str] = []
     questions: list[QuestionResult] = []
     conflict: list[Clue] = []
+    explanation: Explanation | None = None
+    """The proof, the table and the help for setters. None without a verdict, or when not asked for."""
+    trace: str | None = None
+    """The paper's nine steps in words, when asked for."""
     assumptions: list[str] = []
     annotation: Annotation | None = None
     model: str | None = None
@@ -96,6 +104,32 @@ def verdict_on(problem: Problem, sentences: list[str] | None = None) -> Result:
         assumptions=list(problem.assumptions),
         annotation=annotate(problem),
     )
+
+
+def explained(result: Result) -> Result:
+    """The result with its explanation, which costs far more than the verdict did."""
+    from rmath_agent.explain.explanation import explain
+
+    if result.notation is None:
+        return result
+    verdict = Verdict(questions=result.questions, conflict=[clue.line for clue in result.conflict])
+    explanation = explain(expand(parse(result.notation)), verdict, result.sentences)
+    return result.model_copy(update={"explanation": explanation})
+
+
+def traced(result: Result) -> Result:
+    """The result with the paper's nine steps for its first question."""
+    from rmath_agent.explain.explanation import language_for
+    from rmath_agent.explain.nine_steps import nine_steps
+
+    if result.notation is None:
+        return result
+    problem = expand(parse(result.notation))
+    try:
+        trace = nine_steps(problem, language_for(problem, result.sentences))
+    except (SolverError, s.NotationError):
+        trace = "The trace is too long to show. The verdict stands."
+    return result.model_copy(update={"trace": trace})
 
 
 def clue_at(reading: s.Reading, number: int, sentences: list[str]) -> Clue:

@@ -18,6 +18,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--concurrency", type=at_least(1), metavar="N", help="puzzles at once (default 4)", default=4
     )
+    parser.add_argument("--explain", action="store_true", help="add each puzzle's proof, which takes longer")
     add_encoding_option(parser)
     add_model_options(parser)
     parser.set_defaults(run=_run)
@@ -30,7 +31,13 @@ def _run(options: argparse.Namespace) -> int:
     cache = not options.no_cache
     model = open_model(options.model, base_url=options.base_url, cache=cache, slots=options.concurrency)
     counts, retryable = run_batch(
-        options.input, options.out, model, options.concurrency, options.repairs, options.encoding
+        options.input,
+        options.out,
+        model,
+        options.concurrency,
+        options.repairs,
+        options.encoding,
+        options.explain,
     )
     print(", ".join(f"{count} {status}" for status, count in counts.most_common()), file=sys.stderr)
     if retryable:

@@ -9,6 +9,7 @@ from itertools import islice
 
 from rmath_agent.checker.loop import Loop
 from rmath_agent.checker.verdict import QuestionResult
+from rmath_agent.explain.effort import TRACE, MeteredOracle
 from rmath_agent.explain.language import Language
 from rmath_agent.explain.words import Words
 from rmath_agent.logic import syntax as s
@@ -23,7 +24,10 @@ Combination = tuple[Lit, ...]
 
 
 def nine_steps(problem: Problem, lang: Language) -> str:
-    """The last line is "Answer: " and the checker's answer, or says that several answers fit, or none."""
+    """The last line is "Answer: " and the checker's answer, or says that several answers fit, or none.
+
+    Raises SolverError for a puzzle whose trace would take too long.
+    """
     return "\n".join(_Trace(problem, lang).lines())
 
 
@@ -33,7 +37,7 @@ class _Trace:
         self.words = Words(problem, language)
         self.say = self.words.say
         self.loop = Loop(problem)
-        self.oracle = self.loop.oracle
+        self.oracle = MeteredOracle(problem, TRACE)
         self.claims = [claim for claim in problem.claims if claim.settled is None]
         said = [claim.constraint for claim in self.claims]
         self.rules = [rule for rule in problem.class_b if rule not in said]
@@ -176,7 +180,7 @@ class _Trace:
             )
             yield self._step(4, many)
         self.walked = True
-        if world := self.loop.oracle.world([*self.loop.clues, assumed]):
+        if world := self.oracle.world([*self.loop.clues, assumed]):
             values = self._values(tuple(c.truth if c.truth in world else -c.truth for c in self.claims))
             yield self._step("5-7", say(f"No contradiction with {values}.", f"{values}时没有矛盾。"))
         else:

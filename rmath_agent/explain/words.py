@@ -31,6 +31,8 @@ _QUANTITIES = {
     "exactly": "恰有",
     "at least": "至少有",
     "at most": "至多有",
+    "more than": "多于",
+    "fewer than": "少于",
     "all": "全部",
     "no": "没有一个",
     "half": "有一半",
@@ -66,24 +68,24 @@ class Words:
                 return self._question(ask)
         return ""
 
-    def candidate(self, question: Question, answer: str) -> str:
-        """The proposition that this is the answer."""
-        if question.options:
-            return self.line(question.options[[text for text, _ in question.candidates].index(answer)])
-        name = s.Name(answer)
-        match self.problem.reading[question.line - 1].body:
+    def candidate(self, question: Question, answer: str, holds: bool = True) -> str:
+        """The proposition that this is the answer, or that it is not."""
+        at = [text for text, _ in question.candidates].index(answer)
+        match self.problem.reading[(question.options[at] if question.options else question.line) - 1].body:
+            case s.Option(_, formula):
+                return self.formula(formula, holds)
             case s.AskCount(test):
-                return self.formula(s.Quantified(s.Quantity("exactly", int(answer)), test))
+                return self.formula(s.Quantified(s.Quantity("exactly", int(answer)), test), holds)
             case s.AskValue(label, term) if self._kind(label, label=True) == "attribute":
-                return self._has(self._term(term), label.text, answer, True)
+                return self._has(self._term(term), label.text, answer, holds)
             case s.AskValue(label, term):
-                return self._equal(term, label, answer == "yes")
+                return self._equal(term, label, holds == (answer == "yes"))
             case s.AskFormula(s.Fact(label)) if self._kind(label, label=True) != "fact":
-                return self._equal(name, label, True)
+                return self._equal(s.Name(answer), label, holds)
             case s.AskFormula(formula) if question.kind == "who":
-                return self._filled(formula, answer)
+                return self._filled(formula if holds else s.Not(formula), answer)
             case s.AskFormula(formula):
-                return self.formula(formula, answer == "yes")
+                return self.formula(formula, holds == (answer == "yes"))
         return answer
 
     def entry(self, cell: Cell, values: Sequence[str], holds: bool = True) -> str:
@@ -94,6 +96,17 @@ class Words:
                 return self._fact(cell.label, holds)
             return self._property(cell.subject, cell.label, holds)
         return self._has(cell.subject, cell.label, self.say.any(values), holds)
+
+    def link(self, label: str, value: str, other_label: str, others: Sequence[str], holds: bool) -> str:
+        """That whoever has a value has one of some others too, or none of them."""
+        verb = self.say(" goes with ", "对应") if holds else self.say(" does not go with ", "不对应")
+        return self._values(label, [value]) + verb + self._values(other_label, others)
+
+    def _values(self, label: str, values: Sequence[str]) -> str:
+        """With their set's label where they would mean little alone."""
+        listed = self.say.any(values)
+        unclear = self._kind(s.Name(values[0])) != "value" or re.fullmatch(r"[\d.]+", values[0])
+        return self.say(f"{label} {listed}", label + listed) if unclear else listed
 
     def owner(self, subject: str | None, label: str) -> str:
         if subject is None:
@@ -285,6 +298,11 @@ class Words:
             return self._property(self._term(left), symbol.text, holds)
         if symbol and symbol.kind == "one":
             return self._has(None, symbol.text, self._term(left), holds)
+        other = self._symbol(left)
+        if symbol and symbol.attribute and symbol.unique and other and other.attribute and other.unique:
+            pairs = [(other.attribute.text, other.text), (symbol.attribute.text, symbol.text)]
+            first, (label, value) = sorted(pairs, key=lambda pair: pair[1][0].isdecimal())
+            return self.link(*first, label, [value], holds)
         if symbol and symbol.attribute:
             return self._has(self._term(left), symbol.attribute.text, symbol.text, holds)
         return (
