@@ -9,7 +9,7 @@ from rmath_agent.logic.problem import Problem
 
 PROOF, TRACE, ADVICE, TABLE = 60_000_000, 30_000_000, 15_000_000, 10_000_000
 """Allowances, in Z3's resource units, with the work done outside Z3 priced to match."""
-_QUERY, _LITERAL, _TERM = 400, 15, 1
+_QUERY, _LITERAL, _TERM = 400, 15, 4
 _ONE_QUERY = 2_000_000
 _READ_EVERY = 16
 

@@ -9,7 +9,7 @@ from rmath_agent.render.plain import one_line
 from rmath_agent.result import Result
 
 _INDENT = "  "
-_PIECE = re.compile(r" *(?:[“（]?[\u2e80-\u9fff][，。、；：？！）”]*|[^ \u2e80-\u9fff]+)")
+_PIECE = re.compile(r" *(?:[“（「]?[\u2e80-\u9fff]|[^ \u2e80-\u9fff]+)[，。、；：？！）”」]*")
 """A line may break before a word or a Chinese character, but not before closing punctuation."""
 
 
