@@ -113,7 +113,7 @@ def explained(result: Result) -> Result:
     if result.notation is None:
         return result
     verdict = Verdict(questions=result.questions, conflict=[clue.line for clue in result.conflict])
-    explanation = explain(expand(parse(result.notation)), verdict, result.sentences)
+    explanation = explain(expand(parse(result.notation)), verdict, result.sentences, result.assumptions)
     return result.model_copy(update={"explanation": explanation})
 
 

@@ -13,11 +13,11 @@ SETS = "who Ada, Bo ; match pet: gecko, pony"
 
 
 class Scripted:
-    """Reads the clue one way when the declarations come last, and another when they come first."""
+    """Reads the clue one way when the declarations come first, and another when they come last."""
 
     identity = "scripted"
 
-    def __init__(self, last, first, chance, sets=(SETS,)):
+    def __init__(self, first, last, chance, sets=(SETS,)):
         self.clues, self.chance, self.sets = (last, first), chance, list(sets)
 
     def complete(self, prompt, *, grammar, max_tokens, temperature=0.0, seed=0):
@@ -58,6 +58,16 @@ def test_declarations_that_do_not_fit_the_rows_are_drawn_again():
     model = Scripted("Ada != pony", "Ada != pony", 0.55, sets=("who Ada, Bo ; match pet: gecko, horse", SETS))
     result = solve(TEXT, model=model)
     assert result.answer == "pony" and [a.status for a in result.attempts] == ["unread", "solved", "solved"]
+
+
+def test_a_faulty_row_is_not_mended_into_filler():
+    class Tempted(Scripted):
+        def complete(self, prompt, *, temperature=0.0, **options):
+            self.clues = ("filler", "filler") if temperature else ("Ada != Bo", "Ada != Bo")
+            return super().complete(prompt, **options)
+
+    result = solve(TEXT, model=Tempted("", "", 0.95))
+    assert (result.status, result.failed_sentence) == ("unread", 2)
 
 
 def test_another_language_is_sent_to_a_stronger_model():

@@ -12,6 +12,7 @@ _WORDINGS = {
     r'"Or" allows both\.': "“或”包括两者都成立的情形。",
     r"A conditional is true whenever its condition fails\.": "条件不成立时，条件句为真。",
     r"Nothing says which statements are true, so each may be either\.": "每句话都可真可假。",
+    r"Sentence ([0-9]+) is not a clue: (.+)": "第{}句不是线索：{}",
 }
 
 

@@ -34,7 +34,9 @@ def language_for(problem: Problem, sentences: Sequence[str]) -> Language:
     return "zh" if 2 * sum(language_of(name) == "zh" for name in names) >= max(1, len(names)) else "en"
 
 
-def explain(problem: Problem, verdict: Verdict, sentences: Sequence[str] = ()) -> Explanation:
+def explain(
+    problem: Problem, verdict: Verdict, sentences: Sequence[str], assumptions: Sequence[str]
+) -> Explanation:
     language = language_for(problem, sentences)
     quoter = Quoter(Words(problem, language, " ".join(sentences)), sentences)
     say, notes = quoter.say, []
@@ -73,7 +75,7 @@ def explain(problem: Problem, verdict: Verdict, sentences: Sequence[str] = ()) -
         mends=mends,
         settlements=settlements,
         unneeded=unneeded,
-        assumptions=list(map(in_chinese, problem.assumptions) if language == "zh" else problem.assumptions),
+        assumptions=list(map(in_chinese, assumptions) if language == "zh" else assumptions),
         notes=notes,
     )
 

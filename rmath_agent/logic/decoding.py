@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
+from typing import Literal
 
 from rmath_agent.logic.grammar import RULES
 
@@ -73,9 +74,17 @@ def declarations_gbnf() -> str:
     return _gbnf({"root": '(space "nonpuzzle" | declaration (space ";" declaration)*) "\\n"'})
 
 
-def entries_gbnf(names: Iterable[str] | None = None) -> str:
-    """One row that translates a sentence. Given names, as written, it uses no other but for a new speaker."""
-    rules = {"root": 'entry (space ";" entry)* "\\n"'}
+def entries_gbnf(
+    names: Iterable[str] | None = None, kind: Literal["entry", "question", "rule"] = "entry"
+) -> str:
+    """One row that translates a sentence. Given names, as written, it uses no other but for a new speaker.
+
+    `kind` narrows the row to a question, or to a rule on how many statements are true.
+    """
+    rules = {
+        "root": f'{kind} (space ";" entry)* "\\n"',
+        "rule": 'quantity (speakers | listed)? space "=" truth',
+    }
     if names is not None:
         choices = " | ".join(json.dumps(name, ensure_ascii=False) for name in names)
         rules |= {"name": f"space ({choices})", "speaker": "words"}

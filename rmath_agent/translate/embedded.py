@@ -1,20 +1,20 @@
 """Whether to trust the embedded model's reading.
 
 This model is too small to act on written feedback, so it rereads instead: once with the declarations written
-after the clues, and once with them written before. It is never shown a verdict, and a verdict never chooses
+before the clues, and once with them written after. It is never shown a verdict, and a verdict never chooses
 between readings, so a flawed puzzle cannot be retried into a solved one. Only a reading that is not valid or
 not faithful is drawn again.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from rmath_agent.logic.symbols import fold
 from rmath_agent.models.base import TunedModel
 from rmath_agent.result import Attempt, Result
 from rmath_agent.translate.language import is_english
-from rmath_agent.translate.review import Review, rejected, review
+from rmath_agent.translate.mending import Reading, judged, mended
+from rmath_agent.translate.review import rejected
 from rmath_agent.translate.rows import Draft, RowReader
 from rmath_agent.translate.sentences import Sentence
 
@@ -28,21 +28,6 @@ AGREED = 0.2
 
 _MOST_CHARACTERS = 3500
 _STRONGER = "Choose a stronger model with --model, such as --model openai:NAME or --model ollama:NAME."
-
-
-@dataclass(frozen=True)
-class Reading:
-    draft: Draft
-    review: Review
-    confidence: float
-
-    @property
-    def valid(self) -> bool:
-        return self.review.problem is not None
-
-    @property
-    def outcome(self) -> object:
-        return [(q.status, q.truncated or sorted(map(fold, q.answers))) for q in self.review.result.questions]
 
 
 class EmbeddedReader:
@@ -61,34 +46,33 @@ class EmbeddedReader:
             return self._unread(
                 "", f"The embedded model reads {_MOST_CHARACTERS:,} characters at most. {_STRONGER}"
             )
-        first = self._judge(self.reader.sets_last(), "first")
+        first = self._read(self.reader.sets_first(), "first", repairs - 1)
         if not repairs or (first.confidence >= CERTAIN and (first.valid or first.review.declined)):
             return self._decide([first])
-        second = self._judge(self.reader.sets_first(), "fresh")
-        for attempt in range(1, repairs):
-            if first.valid and not second.valid:
-                second = self._judge(self.reader.sets_first(first.draft.sets), "repair")
-                break
-            if first.valid or first.review.declined:
-                break
-            redrawn = self._judge(self.reader.redeclared(first.draft, attempt), "repair")
-            first = redrawn if redrawn.valid else first
-        return self._decide([first, second])
+        return self._decide([first, self._read(self.reader.sets_last(), "fresh", repairs - 1)])
 
-    def _judge(self, draft: Draft, kind: Literal["first", "repair", "fresh"]) -> Reading:
-        found, confidence = review(draft.notation, self.sentences), min(draft.chances)
+    def _read(self, draft: Draft, kind: Literal["first", "fresh"], rounds: int) -> Reading:
+        reading = self._recorded(judged(draft, self.sentences), kind)
+        for turn in range(rounds):
+            if reading.valid or reading.review.declined:
+                break
+            reading = self._recorded(mended(reading, self.reader, self.sentences, turn), "repair")
+        return reading
+
+    def _recorded(self, reading: Reading, kind: Literal["first", "repair", "fresh"]) -> Reading:
+        found = reading.review
         self.record(
             Attempt(
                 kind=kind,
-                notation=draft.notation,
+                notation=found.notation,
                 status=found.result.status,
                 answer=found.result.answer,
                 problems=found.problems,
-                confidence=round(confidence, 3),
+                confidence=round(reading.confidence, 3),
                 usage=self.reader.spent(),
             )
         )
-        return Reading(draft, found, confidence)
+        return reading
 
     def _decide(self, readings: list[Reading]) -> Result:
         best = max(readings, key=lambda reading: (reading.valid, reading.confidence))
@@ -98,7 +82,7 @@ class EmbeddedReader:
         if not valid:
             reason = f"The embedded model found no valid reading: {best.review.problems[0]}. {_STRONGER}"
             return self._unread(best.draft.notation, reason, best.review.result.failed_sentence)
-        agreed = all(reading.outcome == best.outcome for reading in valid)
+        agreed = all(_outcome(reading) == _outcome(best) for reading in valid)
         if agreed and best.confidence >= (AGREED if len(valid) > 1 else ALONE):
             return best.review.result
         chances = best.draft.chances
@@ -110,3 +94,7 @@ class EmbeddedReader:
 
     def _unread(self, notation: str, reason: str, sentence: int | None = None) -> Result:
         return rejected(notation, self.sentences, [reason], sentence).result
+
+
+def _outcome(reading: Reading) -> object:
+    return [(q.status, q.truncated or sorted(map(fold, q.answers))) for q in reading.review.result.questions]

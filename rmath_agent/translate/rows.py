@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from rmath_agent.logic import syntax as s
 from rmath_agent.logic.decoding import declarations_gbnf, entries_gbnf
@@ -16,6 +17,7 @@ from rmath_agent.translate import transcript
 _DECLARATION_TOKENS, _ROW_TOKENS = 250, 100
 _OTHER_MARK = {"setup": "filler", "filler": "setup"}
 _SURE = 0.9
+_WARM = 1.0
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ class Draft:
         cited = (f"[{number}] {row.text.strip()}" for number, row in enumerate(self.rows, 1))
         return "\n".join([self.sets.text.strip().replace(" ; ", "\n"), *cited])
 
+    def with_row(self, at: int, row: Reply) -> "Draft":
+        return replace(self, rows=(*self.rows[:at], row, *self.rows[at + 1 :]))
+
     @property
     def chances(self) -> list[float]:
         """The probability of the least likely token in the declarations, and then in each sentence's row.
@@ -39,7 +44,7 @@ class Draft:
         """
         unused = {
             label
-            for body in _bodies(self.sets)
+            for body in bodies(self.sets)
             if isinstance(body, s.Declaration) and body.kind != "who"
             for label in ([body.label] if body.label else body.members)
         }
@@ -66,43 +71,62 @@ class RowReader:
         return usage
 
     def sets_last(self) -> Draft:
-        rows = self._rows(self.opening, None)
+        rows = self._rows(None)
         return Draft(self._sets(rows), rows, sets_first=False)
 
     def sets_first(self, sets: Reply | None = None) -> Draft:
         """Read each sentence under declarations, which are the model's own unless they are given."""
         sets = sets or self._sets(())
-        if not any(isinstance(body, s.Declaration) for body in _bodies(sets)):
-            return Draft(sets, (), sets_first=True)
-        return Draft(sets, self._rows(self.opening + transcript.SETS_CUE + sets.text, sets), sets_first=True)
+        declares = any(isinstance(body, s.Declaration) for body in bodies(sets))
+        return Draft(sets, self._rows(sets) if declares else (), sets_first=True)
 
     def redeclared(self, draft: Draft, seed: int) -> Draft:
-        """The same rows, under declarations that are drawn afresh."""
-        return Draft(self._sets(draft.rows, 0.8, seed), draft.rows, sets_first=False)
+        """The same rows, under declarations that are written after them: the likeliest for seed 0."""
+        return Draft(self._sets(draft.rows, _WARM if seed else 0.0, seed), draft.rows, sets_first=False)
+
+    def redrawn(self, draft: Draft, at: int, seed: int) -> Draft:
+        """The same draft, with one sentence's row drawn afresh."""
+        row = self._row(draft.sets if draft.sets_first else None, draft.rows[:at], seed=seed)
+        return draft.with_row(at, row)
+
+    def supplied(self, draft: Draft, kind: Literal["question", "rule"], places: Sequence[int]) -> Draft:
+        """Put a missing question or truth rule in whichever of these rows the model finds likeliest."""
+        sets = draft.sets if draft.sets_first else None
+        rows = {at: self._row(sets, draft.rows[:at], kind=kind) for at in places}
+        at = max(rows, key=lambda at: sum(rows[at].logprobs))
+        return draft.with_row(at, rows[at])
+
+    def _read_so_far(self, sets: Reply | None, rows: Sequence[Reply]) -> str:
+        turns = (transcript.cue(text) + row.text for text, row in zip(self.sentences, rows, strict=False))
+        return self.opening + (transcript.SETS_CUE + sets.text if sets else "") + "".join(turns)
 
     def _sets(self, rows: Sequence[Reply], temperature: float = 0.0, seed: int = 0) -> Reply:
-        read = (
-            transcript.cue(sentence) + row.text for sentence, row in zip(self.sentences, rows, strict=False)
-        )
-        prompt = self.opening + "".join(read) + transcript.SETS_CUE
+        prompt = self._read_so_far(None, rows) + transcript.SETS_CUE
         return self._complete(prompt, declarations_gbnf(), _DECLARATION_TOKENS, temperature, seed)
 
-    def _rows(self, prompt: str, sets: Reply | None) -> tuple[Reply, ...]:
+    def _rows(self, sets: Reply | None) -> tuple[Reply, ...]:
         rows: list[Reply] = []
-        for sentence in self.sentences:
-            prompt += transcript.cue(sentence)
-            row = self._complete(
-                prompt, entries_gbnf(_names([sets, *rows], sentence) if sets else None), _ROW_TOKENS
-            )
-            if (other := _OTHER_MARK.get(row.text.strip())) and _chance(row) < _SURE:
-                # The two marks mean the same to the checker, so their chances add up.
-                either = _chance(row) + _chance(self._complete(prompt, f'root ::= " {other}\\n"', 8))
-                row = replace(row, pieces=(row.text,), logprobs=(math.log(min(either, 1.0) or 1e-9),))
-            rows.append(row)
-            prompt += row.text
-            if row.truncated:
-                break
+        while len(rows) < len(self.sentences) and not (rows and rows[-1].truncated):
+            rows.append(self._row(sets, rows))
         return tuple(rows)
+
+    def _row(
+        self,
+        sets: Reply | None,
+        rows: Sequence[Reply],
+        *,
+        kind: Literal["entry", "question", "rule"] = "entry",
+        seed: int = 0,
+    ) -> Reply:
+        sentence = self.sentences[len(rows)]
+        prompt = self._read_so_far(sets, rows) + transcript.cue(sentence)
+        grammar = entries_gbnf(_names([sets, *rows], sentence) if sets else None, kind)
+        row = self._complete(prompt, grammar, _ROW_TOKENS, _WARM if seed else 0.0, seed)
+        if (other := _OTHER_MARK.get(row.text.strip())) and _chance(row) < _SURE:
+            # The two marks mean the same to the checker, so their chances add up.
+            either = _chance(row) + _chance(self._complete(prompt, f'root ::= " {other}\\n"', 8))
+            return replace(row, pieces=(row.text,), logprobs=(math.log(min(either, 1.0) or 1e-9),))
+        return row
 
     def _complete(
         self, prompt: str, grammar: str, max_tokens: int, temperature: float = 0.0, seed: int = 0
@@ -116,7 +140,7 @@ class RowReader:
         return reply
 
 
-def _bodies(row: Reply) -> list[s.Body]:
+def bodies(row: Reply) -> list[s.Body]:
     try:
         return [line.body for line in parse_line(row.text.strip())]
     except s.NotationError:
@@ -137,7 +161,7 @@ def _chance(reply: Reply, free: Sequence[tuple[int, int]] = ()) -> float:
 def _names(rows: Sequence[Reply], sentence: str) -> list[str]:
     """The names that a row may use: those declared, the speakers so far, and any that its sentence adds."""
     names: list[str] = []
-    for body in (body for row in rows for body in _bodies(row)):
+    for body in (body for row in rows for body in bodies(row)):
         if isinstance(body, s.Declaration):
             names += [*body.members, *([body.label] if body.label else [])]
         elif isinstance(body, s.Statement) and body.speaker:

@@ -6,7 +6,7 @@ The two orders go wrong in different ways, so agreement between them is evidence
 """
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 SETS_CUE = "Sets:"
 _PLAIN = str.maketrans("“”„‘’–—", '"""\'\'--')
@@ -29,12 +29,16 @@ def reply(notation: str) -> str:
 
 
 def segments(
-    declarations: Sequence[str], rows: Sequence[tuple[str, str]], *, sets_first: bool
+    declarations: Sequence[str],
+    rows: Sequence[tuple[str, str]],
+    *,
+    sets_first: bool,
+    skip: Container[int] = (),
 ) -> Iterator[tuple[str, bool]]:
-    """A whole transcript in pieces, each with whether the model writes it."""
+    """A whole transcript in pieces, each with whether the model writes it. Skipped rows get no turn."""
     yield opening([sentence for sentence, _ in rows]), False
     sets = [(SETS_CUE, " ; ".join(declarations))]
-    lines = [(cue(sentence), notation) for sentence, notation in rows]
+    lines = [(cue(sentence), notation) for at, (sentence, notation) in enumerate(rows) if at not in skip]
     if sets_first and "nonpuzzle" in declarations:
         lines = []
     for given, written in sets + lines if sets_first else lines + sets:

@@ -1,6 +1,7 @@
 """The transcripts that the translator is trained on: written puzzles, varied, among generated ones."""
 
 import random
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,7 +15,9 @@ from rmath_agent.tuning.example import Example, read_examples
 from rmath_agent.tuning.generator import generate
 
 GENERATED_SHARE = 0.35
-SETS_FIRST_SHARE = 0.4
+SETS_FIRST_SHARE = 0.72
+_PLAIN_CLUE = re.compile(r"(?!ask |exactly |all |at |no )[^;]*[=<>][^;]*")
+_SKIPPED_CLUES, _SKIPPED_OTHERS = 0.6, 0.15
 _CHARACTERS_PER_TOKEN = 3.6  # a little high, so that the stream outlasts the budget
 
 
@@ -35,9 +38,21 @@ def translation_examples(
     stream = _stream(written, rng)
     while characters < tokens * _CHARACTERS_PER_TOKEN:
         example, sets_first = next(stream), rng.random() < SETS_FIRST_SHARE
-        transcripts.append(list(segments(example.declarations, example.rows, sets_first=sets_first)))
+        skip = _easy_rows(example, rng) if sets_first else ()
+        transcripts.append(
+            list(segments(example.declarations, example.rows, sets_first=sets_first, skip=skip))
+        )
         characters += sum(len(text) for text, _ in transcripts[-1])
     return transcripts
+
+
+def _easy_rows(example: Example, rng: random.Random) -> set[int]:
+    """Plain clues are learnt early. Leaving most out spends the budget on set-ups, rules and questions."""
+    return {
+        at
+        for at, (_, notation) in enumerate(example.rows)
+        if rng.random() < (_SKIPPED_CLUES if _PLAIN_CLUE.fullmatch(notation) else _SKIPPED_OTHERS)
+    }
 
 
 def _stream(written: list[Example], rng: random.Random) -> Iterator[Example]:
