@@ -15,6 +15,12 @@ from rmath_agent.evaluation.answers import same_answer
 from rmath_agent.evaluation.formal import Formal, bundled_files, read_formal
 from rmath_agent.evaluation.free_text import published_answer
 
+INTRODUCTION = """# RMath errata
+
+The records whose published answer does not follow from their text, as the model-labelled readings in
+`data/annotations/` have it. `python evals/errata.py` proves each row with the checker and prints this page.
+Sentences are numbered as `rmath-agent solve` numbers them.
+"""
 HEADING = "| id | category | published | verdict | answers that fit | why |\n" + "| --- " * 6 + "|"
 
 
@@ -68,6 +74,7 @@ def main() -> int:
     parser.add_argument("--data", type=Path, metavar="PATH", help="a folder with local copies of the files")
     parser.add_argument("--split", choices=("dev", "test", "all"), default="all")
     options = parser.parse_args()
+    print(INTRODUCTION)
     try:
         for dataset in ("rmath-en", "rmath-zh"):
             print("\n".join(section(dataset, options.data, options.split)))
