@@ -14,11 +14,11 @@ SETS = {
 }
 
 
-def grid(seed):
-    """Five people by four attributes, one of them ordered."""
+def grid(seed, sets=SETS):
+    """Five people by these attributes and an ordered one."""
     rng = random.Random(seed)
-    columns = [rng.sample(values, 5) for values in (PEOPLE, *SETS.values())] + [list("12345")]
-    head = [f"who {', '.join(PEOPLE)}", *(f"match {k}: {', '.join(v)}" for k, v in SETS.items())]
+    columns = [rng.sample(values, 5) for values in (PEOPLE, *sets.values())] + [list("12345")]
+    head = [f"who {', '.join(PEOPLE)}", *(f"match {k}: {', '.join(v)}" for k, v in sets.items())]
     head.append("order house: 1..5")
 
     def clue():
@@ -36,7 +36,7 @@ def grid(seed):
             ]
         )
 
-    clues = list(dict.fromkeys(clue() for _ in range(70)))
+    clues = list(dict.fromkeys(clue() for _ in range(10 + 20 * len(sets))))
     problem = expand(parse("\n".join([*head, *clues, "ask table"])))
     oracle = Oracle(problem.circuit, (rule.lit for rule in problem.background))
     lits = {found.lit: text for found, text in zip(problem.clues, clues, strict=True)}

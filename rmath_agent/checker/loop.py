@@ -15,18 +15,18 @@ from rmath_agent.logic.problem import Problem, Question
 Fit = tuple[str, Holding]
 
 
-def decide(problem: Problem) -> Verdict:
-    loop = Loop(problem)
+def decide(problem: Problem, oracle: Oracle | None = None) -> Verdict:
+    loop = Loop(problem, oracle)
     return Verdict(
         questions=[loop.answer(question) for question in problem.questions], conflict=loop.conflict()
     )
 
 
 class Loop:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, oracle: Oracle | None = None) -> None:
         self.problem = problem
         self.circuit = problem.circuit
-        self.oracle = Oracle(problem.circuit, (rule.lit for rule in problem.background))
+        self.oracle = oracle or Oracle(problem.circuit, (rule.lit for rule in problem.background))
         self.class_a = [clue.lit for clue in problem.class_a]
         self.class_b = [clue.lit for clue in problem.class_b]
         self.clues = self.class_a + self.class_b
