@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from rmath_agent.checker.loop import decide
 from rmath_agent.checker.verdict import QuestionResult, Verdict
@@ -51,7 +51,7 @@ class Attempt(_Model):
     """What the model was told about it."""
     confidence: float | None = None
     """The embedded model's probability for its least certain row."""
-    usage: Usage = Usage()
+    usage: Usage = Field(default_factory=Usage)
 
 
 class Result(_Model):
@@ -82,7 +82,7 @@ class Result(_Model):
     annotation: Annotation | None = None
     model: str | None = None
     attempts: list[Attempt] = []
-    usage: Usage = Usage()
+    usage: Usage = Field(default_factory=Usage)
 
 
 def verdict_on(problem: Problem, sentences: list[str] | None = None) -> Result:

@@ -178,3 +178,15 @@ def test_check_imports_no_model_library(tmp_path):
     code = "import sys; from rmath_agent.cli import main; main(['check', 'pets']); "
     code += f"assert not {heavy} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_damaged_parser_tables_are_rebuilt(tmp_path):
+    def run():
+        return subprocess.run([*COMMAND, "check", "-"], input=NOTATION.encode(), capture_output=True)
+
+    first, tables = run(), tmp_path / "cache" / "parser-tables"
+    whole = tables.stat().st_size
+    tables.write_bytes(tables.read_bytes()[: whole // 2])
+    for again in (run(), run()):
+        assert (again.returncode, again.stdout, again.stderr) == (0, first.stdout, b"")
+    assert tables.stat().st_size > whole // 2

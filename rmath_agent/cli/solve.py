@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rmath_agent.cli.options import Commands, add_encoding_option, add_model_options
+from rmath_agent.cli.startup import quick_start
 from rmath_agent.errors import InputError, RMathError
 from rmath_agent.render.plain import inert
 
@@ -84,8 +85,9 @@ def _read(source: str, encoding: str | None) -> str:
 
 
 def _report(produce: Callable[[argparse.Namespace], "Result"], options: argparse.Namespace) -> int:
-    from rmath_agent.render.terminal import render
-    from rmath_agent.result import Result, explained, traced
+    with quick_start():
+        from rmath_agent.render.terminal import render
+        from rmath_agent.result import Result, explained, traced
 
     try:
         _check_outputs(options)

@@ -27,6 +27,7 @@ _TERMINAL_NAMES = {
     "RANGE": "a range",
     "$END": "the end of the line",
 }
+_OPTIONS: dict[str, Any] = {}
 
 
 def parse(text: str) -> s.Reading:
@@ -79,9 +80,14 @@ def _explain(error: UnexpectedInput, row: str, number: int) -> NotationError:
     return NotationError(f"unexpected {str(error.token)[:40]!r}; expected {listed}", number, error.column)
 
 
+def keep_tables(file: str) -> None:
+    """Have Lark keep its parse tables in this file. It rebuilds one that is stale or damaged."""
+    _OPTIONS["cache"] = file
+
+
 @cache
 def _parser() -> Lark:
-    return Lark(RULES + TERMINALS, start="line", parser="lalr", transformer=_Tree())
+    return Lark(RULES + TERMINALS, start="line", parser="lalr", transformer=_Tree(), **_OPTIONS)
 
 
 def _phrase(*words: Token) -> str:
