@@ -70,6 +70,11 @@ def test_a_faulty_row_is_not_mended_into_filler():
     assert (result.status, result.failed_sentence) == ("unread", 2)
 
 
+def test_a_lost_denial_is_not_trusted_though_both_readings_share_it():
+    result = solve(TEXT, model=Scripted("Ada = pony", "Ada = pony", 0.7))
+    assert (result.status, result.failed_sentence) == ("unread", 2) and "denies" in result.message
+
+
 def test_another_language_is_sent_to_a_stronger_model():
     result = solve("小舟和小禾一个养猫，一个养狗。小舟不养猫。小禾养什么？", model="embedded")
     assert result.status == "unread" and "--model" in result.message and not result.attempts

@@ -11,7 +11,7 @@ from nine_step_oracle import random_puzzle
 
 from rmath_agent import Annotation, NotationError, check
 from rmath_agent.logic import syntax as s
-from rmath_agent.logic.decoding import declarations_gbnf, entries_gbnf, reading_gbnf, reading_lark
+from rmath_agent.logic.decoding import reading_gbnf, reading_lark
 from rmath_agent.logic.expand import expand
 from rmath_agent.logic.grammar import KEYWORDS
 from rmath_agent.logic.parser import parse
@@ -156,9 +156,3 @@ def test_decoding_grammars_accept_what_the_parser_does(syntax, grammar):
     for notation in [*WRITTEN[::8], random_puzzle(random.Random(1)).notation]:
         assert accepts(syntax, grammar, notation), notation
     assert not accepts(syntax, grammar, "[1] Ada = = pony")
-
-
-def test_row_grammars_keep_to_the_declared_names():
-    assert accepts("gbnf", declarations_gbnf(), " who Ada, Bo ; order place: 1..2\n")
-    assert accepts("gbnf", entries_gbnf(["Ada", "pony"]), " Zed says Ada != pony\n")
-    assert not accepts("gbnf", entries_gbnf(["Ada", "pony"]), " Ada != ponies\n")

@@ -1,10 +1,8 @@
 """The notation's grammar in the forms that model servers enforce: GBNF, and Lark without `%ignore`."""
 
-import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
-from typing import Literal
 
 from rmath_agent.logic.grammar import RULES
 
@@ -50,7 +48,9 @@ def _reachable(rules: Mapping[str, str], root: str) -> dict[str, str]:
     return kept
 
 
-def _gbnf(overrides: Mapping[str, str]) -> str:
+def gbnf(overrides: Mapping[str, str]) -> str:
+    """The rules that `root` reaches, with these in place of the parser's own."""
+
     def renamed(text: str) -> str:
         return _SYMBOL.sub(lambda found: found[0] if found[0][0] == '"' else found[0].replace("_", "-"), text)
 
@@ -61,31 +61,9 @@ def _gbnf(overrides: Mapping[str, str]) -> str:
 
 
 def reading_gbnf() -> str:
-    return _gbnf({"root": _READING})
+    return gbnf({"root": _READING})
 
 
 def reading_lark() -> str:
     rules = _reachable(_rules() | {"start": _READING}, "start") | _LARK_TERMINALS
     return "".join(f"{name}: {body}\n" for name, body in rules.items())
-
-
-def declarations_gbnf() -> str:
-    """One row that holds every declaration."""
-    return _gbnf({"root": '(space "nonpuzzle" | declaration (space ";" declaration)*) "\\n"'})
-
-
-def entries_gbnf(
-    names: Iterable[str] | None = None, kind: Literal["entry", "question", "rule"] = "entry"
-) -> str:
-    """One row that translates a sentence. Given names, as written, it uses no other but for a new speaker.
-
-    `kind` narrows the row to a question, or to a rule on how many statements are true.
-    """
-    rules = {
-        "root": f'{kind} (space ";" entry)* "\\n"',
-        "rule": 'quantity (speakers | listed)? space "=" truth',
-    }
-    if names is not None:
-        choices = " | ".join(json.dumps(name, ensure_ascii=False) for name in names)
-        rules |= {"name": f"space ({choices})", "speaker": "words"}
-    return _gbnf(rules)

@@ -1,7 +1,7 @@
 """Turning the embedded model's draft into a valid, faithful reading by drawing its faulty parts again.
 
-The search never looks at a verdict: it stops at the first reading that has no fault, whatever that proves. As
-with any model, a repair may not leave a translated sentence untranslated.
+The search never looks at a verdict: it takes the likeliest reading that has no fault, whatever that proves.
+As with any model, a repair may not leave a translated sentence untranslated.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,12 +9,16 @@ from dataclasses import dataclass
 
 from rmath_agent.logic import syntax as s
 from rmath_agent.translate.changes import dropped
+from rmath_agent.translate.doubts import doubt
 from rmath_agent.translate.review import Review, rejected, review
 from rmath_agent.translate.rows import Draft, RowReader, bodies
 from rmath_agent.translate.sentences import Sentence
 
-_DRAWS = 3
-"""Of the declarations and of the faulty row, in each round."""
+_DRAWS = 2
+"""Of each faulty row, and of the declarations, in each round."""
+_BEYOND_DOUBT = 0.9
+_LIKELY = 0.2
+"""A valid reading of this confidence ends the search."""
 
 
 @dataclass(frozen=True)
@@ -31,37 +35,56 @@ class Reading:
         return min(self.draft.chances)
 
     @property
-    def progress(self) -> tuple[bool, int]:
-        """How far it gets before its first fault."""
-        return self.valid, self.review.result.failed_sentence or 0
+    def progress(self) -> tuple[bool, float]:
+        """How likely it is when valid, and otherwise how far it gets before its first fault."""
+        return self.valid, self.confidence if self.valid else self.review.result.failed_sentence or 0
 
 
 def judged(draft: Draft, sentences: Sequence[Sentence]) -> Reading:
     found = review(draft.notation, sentences)
     if found.problem and _lacks_rule(draft):
         found = rejected(draft.notation, sentences, ["no line says which statements are true"])
+    elif found.problem:
+        found = next(_doubted(draft, sentences), found)
     return Reading(draft, found)
 
 
+def _doubted(draft: Draft, sentences: Sequence[Sentence]) -> Iterator[Review]:
+    declared = [body for body in bodies(draft.sets) if isinstance(body, s.Declaration)]
+    for number, (sentence, row, chance) in enumerate(
+        zip(sentences, draft.rows, draft.chances[1:], strict=False), 1
+    ):
+        if chance < _BEYOND_DOUBT and (reason := doubt(sentence.text, bodies(row), declared)):
+            yield rejected(draft.notation, sentences, [f"sentence {number} may be misread: {reason}"], number)
+
+
 def mended(reading: Reading, reader: RowReader, sentences: Sequence[Sentence], turn: int) -> Reading:
-    """One round of redrawing. Returns the first valid reading, or else the one that gets furthest."""
+    """One round of redrawing. Returns the likeliest valid reading, or else the one that gets furthest."""
     best = judged(_completed(reading.draft, reader), sentences)
     tried = {best.draft.notation}
-    for draft in () if best.valid else _redraws(best, reader, turn):
+    for draft in () if best.valid else _redraws(best, reader, sentences, turn):
         if draft.notation not in tried and not dropped(reading.draft.notation, draft.notation):
             tried.add(draft.notation)
-            if (found := judged(draft, sentences)).valid:
-                return found
-            best = max(best, found, key=lambda candidate: candidate.progress)
+            best = max(best, judged(draft, sentences), key=lambda candidate: candidate.progress)
+            if best.valid and best.confidence >= _LIKELY:
+                break
     return best
 
 
-def _redraws(reading: Reading, reader: RowReader, turn: int) -> Iterator[Draft]:
-    draft, failed = reading.draft, reading.review.result.failed_sentence
-    seeds = range(turn * _DRAWS, (turn + 1) * _DRAWS)
-    if failed and failed <= len(draft.rows):
-        yield from (reader.redrawn(draft, failed - 1, seed + 1) for seed in seeds)
-    yield from (reader.redeclared(draft, seed) for seed in seeds)
+def _redraws(
+    reading: Reading, reader: RowReader, sentences: Sequence[Sentence], turn: int
+) -> Iterator[Draft]:
+    """First the faulty rows, one after another, and then other declarations."""
+    rows, found, seen = reading.draft.rows, reading, set()
+    while (failed := found.review.result.failed_sentence) and failed <= len(rows) and failed not in seen:
+        seen.add(failed)
+        for seed in range(turn * _DRAWS, (turn + 1) * _DRAWS):
+            yield (draft := reader.redrawn(found.draft, failed - 1, seed))
+            if (redrawn := judged(draft, sentences)).review.result.failed_sentence != failed:
+                found = redrawn
+                break
+    if len(rows) == len(sentences):
+        yield from (reader.redeclared(rows, seed) for seed in range(turn * _DRAWS, (turn + 1) * _DRAWS))
 
 
 def _completed(draft: Draft, reader: RowReader) -> Draft:

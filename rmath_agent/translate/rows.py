@@ -4,18 +4,20 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from rmath_agent.logic import syntax as s
-from rmath_agent.logic.decoding import declarations_gbnf, entries_gbnf
 from rmath_agent.logic.parser import parse_line
-from rmath_agent.logic.printer import quote
+from rmath_agent.logic.printer import show
+from rmath_agent.logic.scope import Scope, scope_of
 from rmath_agent.models.base import Reply, TunedModel
 from rmath_agent.result import Usage
 from rmath_agent.translate import transcript
+from rmath_agent.translate.mentions import aliases_in, possible_speakers, spelt_out
+from rmath_agent.translate.row_grammar import Kind, declarations_gbnf, free_gbnf, scoped_gbnf
 
 _DECLARATION_TOKENS, _ROW_TOKENS = 250, 100
 _OTHER_MARK = {"setup": "filler", "filler": "setup"}
+_SET_DRAWS = 3
 _SURE = 0.9
 _WARM = 1.0
 
@@ -71,68 +73,79 @@ class RowReader:
         return usage
 
     def sets_last(self) -> Draft:
-        rows = self._rows(None)
-        return Draft(self._sets(rows), rows, sets_first=False)
+        return self.redeclared(self._rows(None), 0)
 
     def sets_first(self, sets: Reply | None = None) -> Draft:
         """Read each sentence under declarations, which are the model's own unless they are given."""
-        sets = sets or self._sets(())
-        declares = any(isinstance(body, s.Declaration) for body in bodies(sets))
-        return Draft(sets, self._rows(sets) if declares else (), sets_first=True)
+        for seed in range(0 if sets else _SET_DRAWS):
+            sets = self._sets((), seed)
+            if _scope(sets) or sets.text.strip() == "nonpuzzle":
+                break
+        assert sets is not None
+        return Draft(sets, self._rows(sets) if _scope(sets) else (), sets_first=True)
 
-    def redeclared(self, draft: Draft, seed: int) -> Draft:
-        """The same rows, under declarations that are written after them: the likeliest for seed 0."""
-        return Draft(self._sets(draft.rows, _WARM if seed else 0.0, seed), draft.rows, sets_first=False)
+    def redeclared(self, rows: Sequence[Reply], seed: int) -> Draft:
+        """These rows, under declarations that are written after them: the likeliest for seed 0."""
+        sets = self._sets(rows, seed)
+        return Draft(sets, tuple(_spelt_out(row, _scope(sets)) for row in rows), sets_first=False)
 
-    def redrawn(self, draft: Draft, at: int, seed: int) -> Draft:
-        """The same draft, with one sentence's row drawn afresh."""
-        row = self._row(draft.sets if draft.sets_first else None, draft.rows[:at], seed=seed)
-        return draft.with_row(at, row)
+    def redrawn(self, draft: Draft, at: int, seed: int, kind: Kind = "entry") -> Draft:
+        """The same draft, with one row drawn afresh to fit all the others: the likeliest for seed 0."""
+        prompt = self._read_so_far(draft.sets if draft.sets_first else None, draft.rows[:at])
+        scope, speakers = _scope(draft.sets), _speakers(draft.rows)
+        if not (speakers and bodies(draft.rows[at])) or _speakers([draft.rows[at]]):
+            speakers = self._may_speak(draft.rows, at, scope)  # a rule keeps to those who do speak
+        return draft.with_row(at, self._row(prompt, at, scope, speakers, kind, seed))
 
-    def supplied(self, draft: Draft, kind: Literal["question", "rule"], places: Sequence[int]) -> Draft:
+    def supplied(self, draft: Draft, kind: Kind, places: Sequence[int]) -> Draft:
         """Put a missing question or truth rule in whichever of these rows the model finds likeliest."""
-        sets = draft.sets if draft.sets_first else None
-        rows = {at: self._row(sets, draft.rows[:at], kind=kind) for at in places}
-        at = max(rows, key=lambda at: sum(rows[at].logprobs))
-        return draft.with_row(at, rows[at])
+        drafts = {at: self.redrawn(draft, at, 0, kind) for at in places}
+        return drafts[max(drafts, key=lambda at: sum(drafts[at].rows[at].logprobs))]
 
     def _read_so_far(self, sets: Reply | None, rows: Sequence[Reply]) -> str:
         turns = (transcript.cue(text) + row.text for text, row in zip(self.sentences, rows, strict=False))
         return self.opening + (transcript.SETS_CUE + sets.text if sets else "") + "".join(turns)
 
-    def _sets(self, rows: Sequence[Reply], temperature: float = 0.0, seed: int = 0) -> Reply:
+    def _sets(self, rows: Sequence[Reply], seed: int) -> Reply:
         prompt = self._read_so_far(None, rows) + transcript.SETS_CUE
-        return self._complete(prompt, declarations_gbnf(), _DECLARATION_TOKENS, temperature, seed)
+        return self._complete(prompt, declarations_gbnf(may_decline=not seed), _DECLARATION_TOKENS, seed)
 
     def _rows(self, sets: Reply | None) -> tuple[Reply, ...]:
         rows: list[Reply] = []
-        while len(rows) < len(self.sentences) and not (rows and rows[-1].truncated):
-            rows.append(self._row(sets, rows))
+        scope = _scope(sets) if sets else None
+        while (at := len(rows)) < len(self.sentences) and not (rows and rows[-1].truncated):
+            speakers = self._may_speak(rows, at, scope)
+            rows.append(self._row(self._read_so_far(sets, rows), at, scope, speakers))
         return tuple(rows)
+
+    def _may_speak(self, rows: Sequence[Reply], at: int, scope: Scope | None) -> list[str]:
+        declared = [name.text for name in scope.entities] if scope else []
+        return list(dict.fromkeys([*_speakers(rows), *declared, *possible_speakers(self.sentences, at)]))
 
     def _row(
         self,
-        sets: Reply | None,
-        rows: Sequence[Reply],
-        *,
-        kind: Literal["entry", "question", "rule"] = "entry",
+        before: str,
+        at: int,
+        scope: Scope | None,
+        speakers: list[str],
+        kind: Kind = "entry",
         seed: int = 0,
     ) -> Reply:
-        sentence = self.sentences[len(rows)]
-        prompt = self._read_so_far(sets, rows) + transcript.cue(sentence)
-        grammar = entries_gbnf(_names([sets, *rows], sentence) if sets else None, kind)
-        row = self._complete(prompt, grammar, _ROW_TOKENS, _WARM if seed else 0.0, seed)
+        prompt, grammar = before + transcript.cue(self.sentences[at]), free_gbnf(kind, speakers)
+        if scope:
+            numbers = re.findall("[0-9]+", self.sentences[at])
+            grammar = scoped_gbnf(kind, speakers, scope, aliases_in(scope), numbers)
+        row = self._complete(prompt, grammar, _ROW_TOKENS, seed)
         if (other := _OTHER_MARK.get(row.text.strip())) and _chance(row) < _SURE:
             # The two marks mean the same to the checker, so their chances add up.
             either = _chance(row) + _chance(self._complete(prompt, f'root ::= " {other}\\n"', 8))
             return replace(row, pieces=(row.text,), logprobs=(math.log(min(either, 1.0) or 1e-9),))
-        return row
+        return _spelt_out(row, scope)
 
-    def _complete(
-        self, prompt: str, grammar: str, max_tokens: int, temperature: float = 0.0, seed: int = 0
-    ) -> Reply:
+    def _complete(self, prompt: str, grammar: str, max_tokens: int, seed: int = 0) -> Reply:
+        """The likeliest continuation for seed 0, and a random draw for any other."""
         reply = self.model.complete(
-            prompt, grammar=grammar, max_tokens=max_tokens, temperature=temperature, seed=seed
+            prompt, grammar=grammar, max_tokens=max_tokens, temperature=_WARM if seed else 0.0, seed=seed
         )
         self._usage.input_tokens += reply.input_tokens
         self._usage.output_tokens += reply.output_tokens
@@ -158,16 +171,17 @@ def _chance(reply: Reply, free: Sequence[tuple[int, int]] = ()) -> float:
     return math.exp(least)
 
 
-def _names(rows: Sequence[Reply], sentence: str) -> list[str]:
-    """The names that a row may use: those declared, the speakers so far, and any that its sentence adds."""
-    names: list[str] = []
-    for body in (body for row in rows for body in bodies(row)):
-        if isinstance(body, s.Declaration):
-            names += [*body.members, *([body.label] if body.label else [])]
-        elif isinstance(body, s.Statement) and body.speaker:
-            names.append(body.speaker.text)
-    # A rule may name speakers who have not spoken yet, and a bound may be a number that is nobody's value.
-    capitalised = re.findall(r"(?=\b([A-Z]\w*)( [A-Z]\w*)?)", sentence)
-    names += [name for first, second in capitalised for name in (first, first + second)]
-    names += re.findall(r"[0-9]+", sentence)
-    return list(dict.fromkeys(map(quote, names)))
+def _scope(sets: Reply) -> Scope | None:
+    declared = [body for body in bodies(sets) if isinstance(body, s.Declaration)]
+    return scope_of(declared) if declared or not sets.text.strip() else None
+
+
+def _speakers(rows: Sequence[Reply]) -> list[str]:
+    said = (body for row in rows for body in bodies(row) if isinstance(body, s.Statement))
+    return list(dict.fromkeys(body.speaker.text for body in said if body.speaker))
+
+
+def _spelt_out(row: Reply, scope: Scope | None) -> Reply:
+    written = bodies(row)
+    full = [spelt_out(body, aliases_in(scope)) for body in written] if scope else written
+    return row if full == written else replace(row, text=transcript.reply(" ; ".join(map(show, full))))

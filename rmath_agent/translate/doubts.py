@@ -1,0 +1,55 @@
+"""Signs that a valid row does not say what its English sentence does.
+
+None is proof, and none translates anything: a doubt only makes the embedded model's row harder to trust.
+"""
+
+import re
+from collections.abc import Sequence
+
+from rmath_agent.logic import syntax as s
+from rmath_agent.logic.symbols import fold
+from rmath_agent.translate.numbers import numbers_in
+from rmath_agent.translate.vocabulary import Vocabulary
+
+_NO_NAME = re.compile(r"^A (?=[a-z]+ [a-z])|^Q:|\bI\b")
+_DENIAL = re.compile(r"n['’]t\b|\b(?:not|never|neither|nor|cannot)\b", re.IGNORECASE)
+_OPEN = re.compile(r"\b(?:who|whom|whose|what|which|where|when|how)\b", re.IGNORECASE)
+_CLOSED = re.compile(
+    r"\b(?:whether|if|true|false|right|correct|yes)\b|(?:^|[,:.;-])\W*(?:(?:so|then|and|but|now)\W+)?"
+    r"(?:is|are|was|were|do|does|did|can|could|will|would|has|have|had|must|should|am|may)\b",
+    re.IGNORECASE,
+)
+
+
+def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declaration]) -> str | None:
+    """Why the row may misread the sentence, if there is a reason."""
+    nodes = [node for body in row for node in s.walk(body)]
+    sets = [found.members for found in declarations if found.kind not in ("property", "fact")]
+    text = Vocabulary(_NO_NAME.sub("", sentence))
+    named = [[name for name in members if not numbers_in(name) and text.mentions(name)] for members in sets]
+    # A sentence that runs through a set is introducing it.
+    picked = [
+        names for names, members in zip(named, sets, strict=True) if 0 < len(names) < min(3, len(members))
+    ]
+    if all(isinstance(body, s.Mark) for body in row):
+        related = len({names[0] for names in picked}) > 1 and sum(map(bool, named)) == len(picked)
+        return "it reads like a clue, and was passed over" if related else None
+    used = {fold(node.text) for node in nodes if isinstance(node, s.Name)}
+    for name in (name for names in picked for name in names):
+        if not any(fold(name) in other for other in used):
+            return f"it mentions {name!r}, which its reading leaves out"
+    if _DENIAL.search(sentence) and all(isinstance(body, s.Clue | s.Statement) for body in row):
+        plain = all(isinstance(node, s.Name | s.Clue | s.Statement) or _is_equality(node) for node in nodes)
+        if plain and len(row) == 1:
+            return "it denies something, and its reading does not"
+    asked = [body.formula for body in row if isinstance(body, s.AskFormula)]
+    closed = any(not isinstance(formula, s.Fact) and s.Who() not in s.walk(formula) for formula in asked)
+    if closed and not _CLOSED.search(sentence):
+        return "it does not ask for yes or no"
+    if any(s.Who() in s.walk(formula) for formula in asked) and _CLOSED.match(sentence):
+        return None if _OPEN.search(sentence) or "?" not in sentence else "it asks for yes or no"
+    return None
+
+
+def _is_equality(node: s.Node) -> bool:
+    return isinstance(node, s.Compare) and node.op == "="

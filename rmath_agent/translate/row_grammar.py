@@ -1,0 +1,101 @@
+"""The grammars that the embedded model writes under: one row at a time, and no name out of its place."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from rmath_agent.logic import syntax as s
+from rmath_agent.logic.decoding import gbnf
+from rmath_agent.logic.printer import show
+from rmath_agent.logic.scope import Scope
+
+Kind = Literal["entry", "question", "rule"]
+"""Any row, a question, or a rule on how many statements are true."""
+
+# A name of any length would let a lost model run on to its token limit.
+_SHORT_NAMES = {"words": 'space (WORD (" " WORD){0,4} | STRING)'}
+
+
+def declarations_gbnf(*, may_decline: bool = True) -> str:
+    """One row that holds every declaration. Speakers who only talk of each other need none."""
+    other = 'space "nonpuzzle"?' if may_decline else "space"
+    return gbnf({**_SHORT_NAMES, "root": f'(declaration (space ";" declaration)* | {other}) "\\n"'})
+
+
+def free_gbnf(kind: Kind, speakers: Sequence[str]) -> str:
+    """One row that translates a sentence, before anything is declared."""
+    return gbnf(_row(kind, speakers))
+
+
+def scoped_gbnf(
+    kind: Kind,
+    speakers: Sequence[str],
+    scope: Scope,
+    aliases: Mapping[str, s.Name],
+    numbers: Sequence[str],
+) -> str:
+    """One row that uses declared names only, and compares those that the declarations relate.
+
+    An alias may stand wherever its name may. `numbers` are bounds, which need not be anybody's value.
+    """
+
+    def choice(names: Iterable[s.Name]) -> str:
+        wanted = dict.fromkeys(names)
+        return _choice([*wanted, *(s.Name(alias) for alias, name in aliases.items() if name in wanted)])
+
+    bounds = [s.Name(number) for number in numbers] if scope.scaled else []
+    kinds = [name for name in scope.related if name not in scope.entities]
+    partners = defaultdict(list)
+    for left, rights in scope.related.items():
+        partners[rights].append(left)
+    compare = [f"{choice(lefts)} equality {choice(rights)}" for rights, lefts in partners.items() if rights]
+    compare += ["teller equality truth", "who equality (name | truth)", "name equality who"]
+    atoms = ["compare", "alike", "pair", "quantified", "count_of", "would_say"]
+    questions = ["ask_formula", "ask_count", "ask_table", "ask_which"]
+    rules = _row(kind, speakers) | {
+        "name": choice([*scope.related, *bounds]) if scope.related else "speaker",
+        "teller": " | ".join(["speaker", *([choice(kinds)] if kinds else [])]),
+        "test": "(speakers | tellers | having)? equality truth | group? equality name",
+        "tellers": 'space "(" teller (space "," teller)* space ")"',
+        "would_say": 'teller space "would" space "say" space "(" formula space ")"',
+    }
+    if scope.scaled:
+        atoms += ["beside", "between", "apart"]
+        compare += [
+            'term space ("<" | ">" | "<=" | ">=") term by?',
+            "term equality (offset | place) by?",
+            "(offset | place) equality term by?",
+        ]
+    else:
+        rules["term"] = "name | who"
+    if scope.facts:
+        atoms.append(choice(scope.facts))
+    if scope.labels:
+        rules["by"] = f'space "by" {choice(scope.labels)}'
+        questions.append(f'space "ask" {choice(scope.labels)} space "(" term space ")"')
+    if scope.askable:
+        questions.append(f'space "ask" {choice(scope.askable)}')
+    alternatives = {"compare": compare, "atom": atoms, "question": questions}
+    return gbnf(rules | {name: " | ".join(bodies) for name, bodies in alternatives.items()})
+
+
+def _row(kind: Kind, speakers: Sequence[str]) -> dict[str, str]:
+    return {
+        **_SHORT_NAMES,
+        "root": f'{kind} (space ";" entry)* "\\n"',
+        "rule": 'quantity (speakers | listed)? space "=" truth',
+        "speaker": _choice(map(s.Name, speakers)) if speakers else "words",
+    }
+
+
+def _choice(names: Iterable[s.Name]) -> str:
+    forms = dict.fromkeys(form for name in names for form in _forms(name))
+    return f"(space ({' | '.join(json.dumps(form, ensure_ascii=False) for form in forms)}))"
+
+
+def _forms(name: s.Name) -> list[str]:
+    """The printer quotes any name with a keyword in it, but `table tennis` mostly parses bare too."""
+    bare = not name.within and re.fullmatch(r"\w+( \w+)+", name.text)
+    return [show(name), name.text] if bare else [show(name)]

@@ -1,0 +1,73 @@
+"""What the embedded model may write in a row, and which rows are doubted."""
+
+import pytest
+from test_notation import accepts
+
+from rmath_agent.logic.parser import parse_line
+from rmath_agent.logic.printer import show
+from rmath_agent.logic.scope import scope_of
+from rmath_agent.translate.doubts import doubt
+from rmath_agent.translate.mentions import aliases_in, possible_speakers, spelt_out
+from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf
+
+
+def bodies(row):
+    return [line.body for line in parse_line(row)]
+
+
+SETS = bodies("who Ada, Bo, Cy ; match job: tram driver, vet, chef ; match town: Oslo, Rome, Lima")
+SCOPE = scope_of(SETS)
+
+
+@pytest.mark.parametrize(
+    ("row", "allowed"),
+    [
+        ("Zed says Ada != vet", True),
+        ("Oslo = chef ; ask job(Bo)", True),
+        ("exactly 1 = true", True),
+        ("Ada != vets", False),
+        ("Ada = Bo", False),
+        ("vet = chef", False),
+        ("Ada < Bo", False),
+        ("ask Ada", False),
+        ("Kim says Ada = vet", False),
+    ],
+)
+def test_a_row_relates_only_what_the_declarations_do(row, allowed):
+    grammar = scoped_gbnf("entry", ["Zed"], SCOPE, aliases_in(SCOPE), [])
+    assert accepts("gbnf", grammar, f" {row}\n") == allowed
+
+
+def test_declarations_may_be_empty_and_a_redraw_may_not_decline():
+    assert accepts("gbnf", declarations_gbnf(), " who Ada, Bo ; order place: 1..2\n")
+    assert accepts("gbnf", declarations_gbnf(), " \n")
+    assert not accepts("gbnf", declarations_gbnf(may_decline=False), " nonpuzzle\n")
+    assert scope_of(bodies("who Ada, Ada")) is None
+
+
+def test_short_names_are_spelt_out_only_when_one_name_fits():
+    (said,) = bodies("Bo says I != driver")
+    assert show(spelt_out(said, aliases_in(SCOPE))) == "Bo says Bo != tram driver"
+    assert "driver" not in aliases_in(scope_of(bodies("one job: tram driver, bus driver")))
+
+
+def test_a_common_noun_speaks_only_near_reported_speech():
+    sentences = ["The old guard stands by Ada.", "The old guard says that I won."]
+    assert "old guard" not in possible_speakers(sentences, 0)
+    assert {"old guard", "Ada"} <= set(possible_speakers(sentences, 1))
+    assert "I" not in possible_speakers(sentences, 1)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "right", "wrong"),
+    [
+        ("Ada is not the vet.", "Ada != vet", "Ada = vet"),
+        ("Ada lives in Rome.", "Ada = Rome", "filler"),
+        ("What does Bo do?", "ask job(Bo)", "ask who = vet"),
+        ("Work out Cy's trade.", "ask job(Cy)", "ask Cy = true"),
+        ("Is the vet from Lima?", "ask vet = Lima", "ask who = vet and who = Lima"),
+    ],
+)
+def test_a_misreading_is_doubted_and_the_right_reading_is_not(sentence, right, wrong):
+    assert doubt(sentence, bodies(wrong), SETS)
+    assert doubt(sentence, bodies(right), SETS) is None
