@@ -21,7 +21,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--model",
         help="embedded (the default, or set RMATH_MODEL), embedded:ADAPTER_DIR, gguf:FILE, openai:NAME, "
-        "vllm:NAME, llamacpp:NAME, ollama:NAME, hf:NAME or replay:FILE",
+        "vllm:NAME, vllm-adapter:NAME, llamacpp:NAME, ollama:NAME, hf:NAME or replay:FILE",
     )
     group.add_argument(
         "--base-url", metavar="URL", help="the server's address, where it is not the usual one"

@@ -3,26 +3,16 @@
 import logging
 import re
 from collections.abc import Sequence
-from typing import Any
 
-import openai
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
 from rmath_agent.models.base import Grammar, Message, Reply
+from rmath_agent.models.client import connect
 from rmath_agent.models.faults import Fault, persist
 from rmath_agent.models.langchain_model import invoke
 from rmath_agent.models.providers import Endpoint
 
-_PLAIN_HEADERS = {
-    "host",
-    "accept",
-    "accept-encoding",
-    "connection",
-    "content-length",
-    "content-type",
-    "user-agent",
-}
 _OPTIONAL = {"temperature": "temperature", "max_tokens": r"max_(completion_|output_)?tokens|output tokens"}
 _OLLAMA_CONTEXT = 4096
 
@@ -38,17 +28,10 @@ class EndpointModel:
         self._refused_grammars: set[int] = set()
         self._reached = False
         self._warnings: set[str] = set()
-        # Always a key of ours: given none, both libraries would take OPENAI_API_KEY.
-        key = endpoint.key or "none"
-        hooks = [] if endpoint.key_variable == "OPENAI_API_KEY" else [self._drop_openai_headers]
-        timeout = openai.Timeout(endpoint.timeout, connect=min(10, endpoint.timeout))
-        http = openai.DefaultHttpxClient(follow_redirects=False, event_hooks={"request": hooks})
-        client = openai.OpenAI(
-            api_key=key, base_url=endpoint.url, timeout=timeout, max_retries=0, http_client=http
-        )
+        client = connect(endpoint)
         self._chat = ChatOpenAI(
             model=endpoint.name,
-            api_key=SecretStr(key),
+            api_key=SecretStr(client.api_key),
             base_url=endpoint.url,
             root_client=client,
             client=client.chat.completions,
@@ -112,13 +95,6 @@ class EndpointModel:
         if topic not in self._warnings:
             self._warnings.add(topic)
             log.warning("%s %s", self.identity, message)
-
-    def _drop_openai_headers(self, request: Any) -> None:
-        """The client adds the organisation, project and OPENAI_CUSTOM_HEADERS, which are for OpenAI alone."""
-        for name in set(request.headers) - _PLAIN_HEADERS - {"x-stainless-raw-response"}:
-            del request.headers[name]
-        if self._endpoint.key:
-            request.headers["authorization"] = f"Bearer {self._endpoint.key}"
 
 
 def _may_be_cut(messages: Sequence[Message], reply: Reply) -> bool:

@@ -12,6 +12,7 @@ from rmath_agent.models.base import Grammar
 PROVIDERS = {
     "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
     "vllm": ("http://127.0.0.1:8000/v1", "VLLM_API_KEY"),
+    "vllm-adapter": ("http://127.0.0.1:8000/v1", "VLLM_API_KEY"),
     "llamacpp": ("http://127.0.0.1:8080/v1", "LLAMA_API_KEY"),
     "ollama": ("http://127.0.0.1:11434/v1", "OLLAMA_API_KEY"),
 }

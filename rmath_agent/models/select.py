@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _FORMS = (
     "embedded, embedded:ADAPTER_DIR, gguf:FILE, hf:NAME_OR_DIR, replay:FILE, "
-    "openai:NAME, vllm:NAME, llamacpp:NAME or ollama:NAME"
+    "openai:NAME, vllm:NAME, vllm-adapter:NAME, llamacpp:NAME or ollama:NAME"
 )
 _loaded: dict[tuple[str, Path | None], tuple[ChatModel | TunedModel, int, int]] = {}
 """The in-process models, each with its slots and the time that its files last changed."""
@@ -69,7 +69,11 @@ def open_model(
 
 
 @lru_cache(maxsize=16)
-def _connect(endpoint: Endpoint) -> ChatModel:
+def _connect(endpoint: Endpoint) -> ChatModel | TunedModel:
+    if endpoint.provider == "vllm-adapter":
+        from rmath_agent.models.served_adapter import ServedAdapter
+
+        return ServedAdapter(endpoint)
     from rmath_agent.models.endpoint import EndpointModel
 
     return EndpointModel(endpoint)
