@@ -42,11 +42,17 @@ def test_a_doubtful_reading_stands_when_the_other_order_agrees():
     assert result.answer == "pony" and [attempt.kind for attempt in result.attempts] == ["first", "fresh"]
 
 
-@pytest.mark.parametrize("other", ["Ada = pony", "Ada = pony ; Ada != pony", "filler"])
+@pytest.mark.parametrize("other", ["Ada = pony", "Ada = pony ; Ada != pony", "Ada = pony or Ada != pony"])
 def test_a_solved_reading_does_not_win_a_disagreement(other):
-    for model in (Scripted("Ada != pony", other, 0.4), Scripted(other, "Ada != pony", 0.4)):
+    for model in (Scripted("Ada != pony", other, 0.7), Scripted(other, "Ada != pony", 0.7)):
         result = solve(TEXT, model=model)
         assert result.status == "unread" and result.draft and "--model" in result.message
+
+
+def test_blaming_the_puzzle_takes_more_confidence_than_solving_it():
+    clash = "Ada != pony ; Ada != gecko"
+    assert solve(TEXT, model=Scripted(clash, clash, 0.55)).status == "unread"
+    assert solve(TEXT, model=Scripted(clash, clash, 0.75)).status == "contradictory"
 
 
 def test_agreement_on_an_unlikely_reading_is_not_enough():

@@ -7,7 +7,7 @@ from rmath_agent.logic.parser import parse_line
 from rmath_agent.logic.printer import show
 from rmath_agent.logic.scope import scope_of
 from rmath_agent.translate.doubts import doubt
-from rmath_agent.translate.mentions import aliases_in, possible_speakers, spelt_out
+from rmath_agent.translate.mentions import aliases_in, in_the_texts_words, possible_speakers, spelt_out
 from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf
 
 
@@ -46,9 +46,15 @@ def test_declarations_may_be_empty_and_a_redraw_may_not_decline():
 
 
 def test_short_names_are_spelt_out_only_when_one_name_fits():
-    (said,) = bodies("Bo says I != driver")
-    assert show(spelt_out(said, aliases_in(SCOPE))) == "Bo says Bo != tram driver"
+    (said,) = bodies("Bo says I != driver and Miss Ada = chefs")
+    assert show(spelt_out(said, SCOPE)) == "Bo says Bo != tram driver and Ada = chef"
     assert "driver" not in aliases_in(scope_of(bodies("one job: tram driver, bus driver")))
+
+
+def test_a_declared_value_is_put_back_in_the_texts_words():
+    (declared,) = bodies("match job: painting, baker, thirty, unpaid")
+    text = ["They are painters, bakers, thirteen and paid."]
+    assert in_the_texts_words(declared, text).members == ("painter", "baker", "thirty", "unpaid")
 
 
 def test_a_common_noun_speaks_only_near_reported_speech():
@@ -62,6 +68,7 @@ def test_a_common_noun_speaks_only_near_reported_speech():
     ("sentence", "right", "wrong"),
     [
         ("Ada is not the vet.", "Ada != vet", "Ada = vet"),
+        ("Bo said: I am the vet, Cy said: no.", "Bo says Bo = vet ; Cy says Bo = false", "Bo says Cy = vet"),
         ("Ada lives in Rome.", "Ada = Rome", "filler"),
         ("What does Bo do?", "ask job(Bo)", "ask who = vet"),
         ("Work out Cy's trade.", "ask job(Cy)", "ask Cy = true"),

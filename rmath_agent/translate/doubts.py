@@ -12,6 +12,7 @@ from rmath_agent.translate.numbers import numbers_in
 from rmath_agent.translate.vocabulary import Vocabulary
 
 _NO_NAME = re.compile(r"^A (?=[a-z]+ [a-z])|^Q:|\bI\b")
+_SPEECH = re.compile(r"""\b[A-Z]\w* (?:said|says)(?::|, *["“'‘])""")
 _DENIAL = re.compile(r"n['’]t\b|\b(?:not|never|neither|nor|cannot)\b", re.IGNORECASE)
 _OPEN = re.compile(r"\b(?:who|whom|whose|what|which|where|when|how)\b", re.IGNORECASE)
 _CLOSED = re.compile(
@@ -34,6 +35,9 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     if all(isinstance(body, s.Mark) for body in row):
         related = len({names[0] for names in picked}) > 1 and sum(map(bool, named)) == len(picked)
         return "it reads like a clue, and was passed over" if related else None
+    speeches = len(_SPEECH.findall(sentence))
+    if speeches > max(1, sum(isinstance(body, s.Statement) for body in row)):
+        return f"it quotes {speeches} speakers, and its reading fewer"
     used = {fold(node.text) for node in nodes if isinstance(node, s.Name)}
     for name in (name for names in picked for name in names):
         if not any(fold(name) in other for other in used):

@@ -21,10 +21,14 @@ from rmath_agent.translate.sentences import Sentence
 # Confidence is the probability of a reading's least likely token. docs/embedded.md says how these were set.
 CERTAIN = 0.9
 """Needs no second reading."""
-ALONE = 0.6
+ALONE = 0.8
 """Stands when the other order gives no valid reading."""
-AGREED = 0.2
+AGREED = 0.35
 """Stands when the other order reaches the same verdict."""
+BLAMING = 0.65
+"""The same, for a verdict that the puzzle is flawed, which is what most misreadings give."""
+FORCED = 0.05
+"""Below this the grammar wrote the reading, not the model, so it neither confirms nor contradicts another."""
 
 _MOST_CHARACTERS = 3500
 _STRONGER = "Choose a stronger model with --model, such as --model openai:NAME or --model ollama:NAME."
@@ -82,8 +86,10 @@ class EmbeddedReader:
         if not valid:
             reason = f"The embedded model found no valid reading: {best.review.problems[0]}. {_STRONGER}"
             return self._unread(best.draft.notation, reason, best.review.result.failed_sentence)
-        agreed = all(_outcome(reading) == _outcome(best) for reading in valid)
-        if agreed and best.confidence >= (AGREED if len(valid) > 1 else ALONE):
+        votes = [_outcome(reading) for reading in valid if reading.confidence >= FORCED]
+        agreed = all(vote == _outcome(best) for vote in votes)
+        solved = all(question.status == "solved" for question in best.review.result.questions)
+        if agreed and best.confidence >= (ALONE if len(votes) < 2 else AGREED if solved else BLAMING):
             return best.review.result
         chances = best.draft.chances
         weakest = chances.index(min(chances))
@@ -97,4 +103,6 @@ class EmbeddedReader:
 
 
 def _outcome(reading: Reading) -> object:
-    return [(q.status, q.truncated or sorted(map(fold, q.answers))) for q in reading.review.result.questions]
+    """A question that is asked twice counts once."""
+    found = reading.review.result.questions
+    return list(dict.fromkeys((q.status, q.truncated or frozenset(map(fold, q.answers))) for q in found))

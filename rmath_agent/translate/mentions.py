@@ -1,15 +1,18 @@
-"""Who could be speaking in a sentence, and the short ways in which a row may refer to a declared name."""
+"""Who could be speaking in a sentence, and the loose ways in which a row may refer to a declared name."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from os.path import commonprefix
 from typing import Any
 
 from rmath_agent.logic import syntax as s
 from rmath_agent.logic.grammar import KEYWORDS
 from rmath_agent.logic.scope import Scope
 from rmath_agent.logic.symbols import fold
+from rmath_agent.translate.numbers import numbers_in
+from rmath_agent.translate.vocabulary import Vocabulary
 
 _WORD = re.compile(r"\w+(?:[-.'’]\w+)*")
 _SAYING = (
@@ -54,24 +57,53 @@ def aliases_in(scope: Scope) -> dict[str, s.Name]:
     return found
 
 
-def spelt_out(body: s.Body, aliases: Mapping[str, s.Name]) -> s.Body:
-    """The line with each alias replaced by its name. "I" is the speaker, and is left alone without one."""
-    names = {short: name for short, name in aliases.items() if short != _SELF}
-    if not isinstance(body, s.Statement):
-        renamed: s.Body = _renamed(body, names)
-        return renamed
-    if body.speaker and _SELF in aliases:
-        names[_SELF] = body.speaker
-    return replace(body, formula=_renamed(body.formula, names))
+def spelt_out(body: s.Body, scope: Scope) -> s.Body:
+    """The line with each loose form of a name made exact. "I" is the speaker, and is left without one."""
+    aliases = aliases_in(scope)
+    declared = {fold(name.text) for name in (*scope.related, *scope.labels, *scope.facts)}
+    speaker = body.speaker if isinstance(body, s.Statement) else None
+
+    def exact(name: s.Name) -> s.Name:
+        if name.within or fold(name.text) in declared or name == speaker:
+            return name
+        if name.text == _SELF:
+            return speaker or name
+        untitled = re.sub("^[A-Z][a-z]+ ", "", name.text)
+        meant = [other for other in scope.related if _alike(name.text, other.text)]
+        meant += [other for other in scope.entities if other.text == untitled]
+        return aliases.get(name.text) or (meant[0] if len(meant) == 1 else name)
+
+    renamed: s.Body = _renamed(body, exact)
+    return renamed
 
 
-def _renamed(value: Any, names: Mapping[str, s.Name]) -> Any:
+def in_the_texts_words(body: s.Body, sentences: Sequence[str]) -> s.Body:
+    """A declaration with each made-up form of a word, such as "painting" for "painters", put back."""
+    if not isinstance(body, s.Declaration) or body.kind in ("property", "fact"):
+        return body
+    text = Vocabulary(" ".join(sentences))
+    words = {re.sub("(?<=[^aeius])s$", "", word) for word in text.words} - set(body.members)
+
+    def own(member: str) -> str:
+        meant = [] if text.has(member) else [word for word in words if _alike(member, word)]
+        return meant[0] if len(meant) == 1 else member
+
+    return replace(body, members=tuple(map(own, body.members)))
+
+
+def _alike(one: str, other: str) -> bool:
+    """Two common words that differ only in their endings."""
+    plain = all(re.fullmatch("[a-z]+", word) and not numbers_in(word) for word in (one, other))
+    return plain and len(commonprefix([one, other])) >= max(4, len(one) - 3, len(other) - 3)
+
+
+def _renamed(value: Any, rename: Callable[[s.Name], s.Name]) -> Any:
     if isinstance(value, s.Name):
-        return value if value.within else names.get(value.text, value)
+        return rename(value)
     if isinstance(value, tuple):
-        return tuple(_renamed(part, names) for part in value)
+        return tuple(_renamed(part, rename) for part in value)
     if isinstance(value, s.Node):
-        return type(value)(**{field: _renamed(part, names) for field, part in vars(value).items()})
+        return type(value)(**{field: _renamed(part, rename) for field, part in vars(value).items()})
     return value
 
 

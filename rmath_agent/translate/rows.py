@@ -12,7 +12,7 @@ from rmath_agent.logic.scope import Scope, scope_of
 from rmath_agent.models.base import Reply, TunedModel
 from rmath_agent.result import Usage
 from rmath_agent.translate import transcript
-from rmath_agent.translate.mentions import aliases_in, possible_speakers, spelt_out
+from rmath_agent.translate.mentions import aliases_in, in_the_texts_words, possible_speakers, spelt_out
 from rmath_agent.translate.row_grammar import Kind, declarations_gbnf, free_gbnf, scoped_gbnf
 
 _DECLARATION_TOKENS, _ROW_TOKENS = 250, 100
@@ -75,13 +75,12 @@ class RowReader:
     def sets_last(self) -> Draft:
         return self.redeclared(self._rows(None), 0)
 
-    def sets_first(self, sets: Reply | None = None) -> Draft:
-        """Read each sentence under declarations, which are the model's own unless they are given."""
-        for seed in range(0 if sets else _SET_DRAWS):
+    def sets_first(self) -> Draft:
+        """Declarations that are wrong in themselves are drawn again before any row is spent on them."""
+        for seed in range(_SET_DRAWS):
             sets = self._sets((), seed)
             if _scope(sets) or sets.text.strip() == "nonpuzzle":
                 break
-        assert sets is not None
         return Draft(sets, self._rows(sets) if _scope(sets) else (), sets_first=True)
 
     def redeclared(self, rows: Sequence[Reply], seed: int) -> Draft:
@@ -108,7 +107,8 @@ class RowReader:
 
     def _sets(self, rows: Sequence[Reply], seed: int) -> Reply:
         prompt = self._read_so_far(None, rows) + transcript.SETS_CUE
-        return self._complete(prompt, declarations_gbnf(may_decline=not seed), _DECLARATION_TOKENS, seed)
+        sets = self._complete(prompt, declarations_gbnf(may_decline=not seed), _DECLARATION_TOKENS, seed)
+        return _rewritten(sets, [in_the_texts_words(body, self.sentences) for body in bodies(sets)])
 
     def _rows(self, sets: Reply | None) -> tuple[Reply, ...]:
         rows: list[Reply] = []
@@ -182,6 +182,9 @@ def _speakers(rows: Sequence[Reply]) -> list[str]:
 
 
 def _spelt_out(row: Reply, scope: Scope | None) -> Reply:
-    written = bodies(row)
-    full = [spelt_out(body, aliases_in(scope)) for body in written] if scope else written
-    return row if full == written else replace(row, text=transcript.reply(" ; ".join(map(show, full))))
+    return _rewritten(row, [spelt_out(body, scope) for body in bodies(row)]) if scope else row
+
+
+def _rewritten(row: Reply, lines: list[s.Body]) -> Reply:
+    """The row's tokens and their probabilities stay as the model wrote them."""
+    return row if lines == bodies(row) else replace(row, text=transcript.reply(" ; ".join(map(show, lines))))
