@@ -14,6 +14,8 @@ embedded)
   rmath-agent eval rmath-en --split dev --out runs/embedded-rmath-dev "$@"
   rmath-agent eval rmath-en --split test --out runs/embedded-rmath-test "$@"
   rmath-agent eval yardstick --split test --out runs/embedded-yardstick
+  rmath-agent eval logical-deduction --split test --limit 20 --out runs/embedded-deduction "$@"
+  rmath-agent eval knights --split test --limit 20 --out runs/embedded-knights
   python evals/overlap.py "$@"
   ;;
 strong)
@@ -37,7 +39,7 @@ gold)
   ;;
 tuning)
   sample=(rmath-en --split test --limit 24 "$@")
-  rmath-agent train --task nine-step --tokens 80000 --out runs/tuning
+  rmath-agent train --task nine-step --tokens 60000 --out runs/tuning
   rmath-agent eval "${sample[@]}" --method nine-step --out runs/before
   rmath-agent eval "${sample[@]}" --method nine-step --model embedded:runs/tuning/adapter --out runs/after
   rmath-agent eval "${sample[@]}" --out runs/agent
