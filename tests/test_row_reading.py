@@ -6,6 +6,7 @@ from test_notation import accepts
 from rmath_agent.logic.parser import parse_line
 from rmath_agent.logic.printer import show
 from rmath_agent.logic.scope import scope_of
+from rmath_agent.models.embedded import _ends_at_newline
 from rmath_agent.translate.doubts import doubt
 from rmath_agent.translate.mentions import aliases_in, in_the_texts_words, possible_speakers, spelt_out
 from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf
@@ -36,6 +37,11 @@ SCOPE = scope_of(SETS)
 def test_a_row_relates_only_what_the_declarations_do(row, allowed):
     grammar = scoped_gbnf("entry", ["Zed"], SCOPE, aliases_in(SCOPE), [])
     assert accepts("gbnf", grammar, f" {row}\n") == allowed
+
+
+def test_a_row_ends_at_its_newline_and_longer_text_does_not():
+    assert _ends_at_newline(declarations_gbnf()) and _ends_at_newline(scoped_gbnf("entry", [], SCOPE, {}, []))
+    assert not _ends_at_newline('root ::= "12\\n3\\n"') and not _ends_at_newline(None)
 
 
 def test_declarations_may_be_empty_and_a_redraw_may_not_decline():

@@ -151,13 +151,16 @@ class EmbeddedModel(_LocalModel):
         request = {"prompt": ids, "n_probs": 1, **_sampling(grammar, max_tokens, temperature, seed)}
         # A special token's name can satisfy the grammar, and yet be left out of the text.
         request["logit_bias"] = [[token, False] for token in self._special if token != self._end]
+        if one_line := _ends_at_newline(grammar):
+            request["t_max_predict_ms"] = 1  # acts at a newline, and saves forcing the end-of-text token
         response = server.complete(request)
         choice = response["choices"][0]
         tokens = [
             token for token in (choice["logprobs"] or {}).get("content", []) if token["id"] != self._end
         ]
         logprobs, pieces = (tuple(token[key] for token in tokens) for key in ("logprob", "token"))
-        return replace(_reply(response, choice["text"]), logprobs=logprobs, pieces=pieces)
+        reply = replace(_reply(response, choice["text"]), logprobs=logprobs, pieces=pieces)
+        return replace(reply, truncated=False) if one_line and reply.text.endswith("\n") else reply
 
     def _start(self) -> LlamaServer:
         from tokenizers import Tokenizer
@@ -184,6 +187,12 @@ class EmbeddedModel(_LocalModel):
         from rmath_agent.models.convert import write_gguf
 
         write_gguf(fetch(self._base), self._adapter, out)
+
+
+def _ends_at_newline(grammar: str | None) -> bool:
+    """Whether the grammar's one newline is the last thing in its root, which is its first rule."""
+    rules = re.sub(r"\[\^(?:[^\]\\]|\\.)*\]", "", grammar or "")  # a negated class names what it leaves out
+    return rules.count("\\n") == 1 and rules.partition("\n")[0].endswith('\\n"')
 
 
 def _valid(text: str) -> str:
