@@ -4,8 +4,9 @@ The search never looks at a verdict: it takes the likeliest reading that has no 
 As with any model, a repair may not leave a translated sentence untranslated.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from rmath_agent.logic import syntax as s
 from rmath_agent.translate.changes import dropped
@@ -60,31 +61,33 @@ def _doubted(draft: Draft, sentences: Sequence[Sentence]) -> Iterator[Review]:
 
 def mended(reading: Reading, reader: RowReader, sentences: Sequence[Sentence], turn: int) -> Reading:
     """One round of redrawing. Returns the likeliest valid reading, or else the one that gets furthest."""
-    best = judged(_completed(reading.draft, reader), sentences)
+    judge = cache(partial(judged, sentences=sentences))
+    best = judge(_completed(reading.draft, reader))
     tried = {best.draft.notation}
-    for draft in () if best.valid else _redraws(best, reader, sentences, turn):
+    for draft in () if best.valid else _redraws(best, reader, judge, turn):
         if draft.notation not in tried and not dropped(reading.draft.notation, draft.notation):
             tried.add(draft.notation)
-            best = max(best, judged(draft, sentences), key=lambda candidate: candidate.progress)
+            best = max(best, judge(draft), key=lambda candidate: candidate.progress)
             if best.valid and best.confidence >= _LIKELY:
                 break
     return best
 
 
 def _redraws(
-    reading: Reading, reader: RowReader, sentences: Sequence[Sentence], turn: int
+    reading: Reading, reader: RowReader, judge: Callable[[Draft], Reading], turn: int
 ) -> Iterator[Draft]:
     """First the faulty rows, one after another, and then other declarations."""
     rows, found, seen = reading.draft.rows, reading, set()
+    seeds = range(turn * _DRAWS, (turn + 1) * _DRAWS)
     while (failed := found.review.result.failed_sentence) and failed <= len(rows) and failed not in seen:
         seen.add(failed)
-        for seed in range(turn * _DRAWS, (turn + 1) * _DRAWS):
+        for seed in seeds:
             yield (draft := reader.redrawn(found.draft, failed - 1, seed))
-            if (redrawn := judged(draft, sentences)).review.result.failed_sentence != failed:
+            if (redrawn := judge(draft)).review.result.failed_sentence != failed:
                 found = redrawn
                 break
-    if len(rows) == len(sentences):
-        yield from (reader.redeclared(rows, seed) for seed in range(turn * _DRAWS, (turn + 1) * _DRAWS))
+    if len(rows) == len(reader.sentences):
+        yield from (reader.redeclared(rows, seed) for seed in seeds)
 
 
 def _completed(draft: Draft, reader: RowReader) -> Draft:

@@ -39,14 +39,14 @@ def possible_speakers(sentences: Sequence[str], at: int) -> list[str]:
 
 
 def aliases_in(scope: Scope) -> dict[str, s.Name]:
-    """Each start or end of a name that could mean no other, such as "editor" for "newspaper editor"."""
+    """Each start or end of a name that could mean no other, such as "driver" for "tram driver"."""
     meanings = defaultdict(set)
     for name in scope.related:
         words = name.text.split(" ")
         for cut in range(1, len(words)):
             meanings[" ".join(words[:cut])].add(name)
             meanings[" ".join(words[cut:])].add(name)
-    taken = {fold(name.text) for name in (*scope.related, *scope.labels, *scope.facts)}
+    taken = _declared(scope)
     found = {
         short: names.pop()
         for short, names in meanings.items()
@@ -59,8 +59,7 @@ def aliases_in(scope: Scope) -> dict[str, s.Name]:
 
 def spelt_out(body: s.Body, scope: Scope) -> s.Body:
     """The line with each loose form of a name made exact. "I" is the speaker, and is left without one."""
-    aliases = aliases_in(scope)
-    declared = {fold(name.text) for name in (*scope.related, *scope.labels, *scope.facts)}
+    aliases, declared = aliases_in(scope), _declared(scope)
     speaker = body.speaker if isinstance(body, s.Statement) else None
 
     def exact(name: s.Name) -> s.Name:
@@ -89,6 +88,10 @@ def in_the_texts_words(body: s.Body, sentences: Sequence[str]) -> s.Body:
         return meant[0] if len(meant) == 1 else member
 
     return replace(body, members=tuple(map(own, body.members)))
+
+
+def _declared(scope: Scope) -> set[str]:
+    return {fold(name.text) for name in (*scope.related, *scope.labels, *scope.facts)}
 
 
 def _alike(one: str, other: str) -> bool:

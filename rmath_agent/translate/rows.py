@@ -86,7 +86,8 @@ class RowReader:
     def redeclared(self, rows: Sequence[Reply], seed: int) -> Draft:
         """These rows, under declarations that are written after them: the likeliest for seed 0."""
         sets = self._sets(rows, seed)
-        return Draft(sets, tuple(_spelt_out(row, _scope(sets)) for row in rows), sets_first=False)
+        scope = _scope(sets)
+        return Draft(sets, tuple(_spelt_out(row, scope) for row in rows), sets_first=False)
 
     def redrawn(self, draft: Draft, at: int, seed: int, kind: Kind = "entry") -> Draft:
         """The same draft, with one row drawn afresh to fit all the others: the likeliest for seed 0."""
@@ -131,10 +132,12 @@ class RowReader:
         kind: Kind = "entry",
         seed: int = 0,
     ) -> Reply:
-        prompt, grammar = before + transcript.cue(self.sentences[at]), free_gbnf(kind, speakers)
+        prompt = before + transcript.cue(self.sentences[at])
         if scope:
             numbers = re.findall("[0-9]+", self.sentences[at])
             grammar = scoped_gbnf(kind, speakers, scope, aliases_in(scope), numbers)
+        else:
+            grammar = free_gbnf(kind, speakers)
         row = self._complete(prompt, grammar, _ROW_TOKENS, seed)
         if (other := _OTHER_MARK.get(row.text.strip())) and _chance(row) < _SURE:
             # The two marks mean the same to the checker, so their chances add up.
