@@ -257,7 +257,8 @@ _EDITS: dict[Callable[[Example, Random], Rows], float] = {
 def vary(example: Example, rng: Random) -> Example:
     """The same puzzle with other names and a new surface. Its verdict stands; its answer is renamed."""
     if rng.random() < 0.7:
-        example = rename(example, rng)
+        joined, cut = rename(replace(example, rows=example.rows + example.spares), rng), len(example.rows)
+        example = replace(joined, rows=joined.rows[:cut], spares=joined.rows[cut:])
     for edit, probability in _EDITS.items():
         if rng.random() < probability:
             rows = edit(example, rng)

@@ -36,7 +36,19 @@ def problems(example: Example) -> list[str]:
         found = [str(fault) for fault in faults(parse(example.notation), example.sentences)]
     if (checked.status, fold(checked.answer or "")) != (example.status, fold(example.answer or "")):
         found.append(f"the header says {_verdict(example)!r}, but the checker finds {_verdict(checked)!r}")
-    return found
+    return found or [problem for spare in example.spares for problem in _spare_problems(example, spare)]
+
+
+def _spare_problems(example: Example, spare: tuple[str, str]) -> list[str]:
+    """A spare row has no verdict to confirm. It must be valid and faithful when it joins the puzzle."""
+    joined = replace(example, rows=(*example.rows, spare))
+    try:
+        reading = parse(joined.notation)
+        if spare[1] != "unsupported":
+            expand(reading)
+    except s.NotationError as error:
+        return [f"{error.reason}  <<{spare[1]}>>"]
+    return [str(fault) for fault in faults(reading, joined.sentences)]
 
 
 def _verdict(example: Example) -> str:

@@ -7,6 +7,8 @@ from pathlib import Path
 from rmath_agent.errors import InputError
 from rmath_agent.files.text import MAX_WHOLE_BYTES, read_text
 
+_SPARES = "---"
+
 
 @dataclass(frozen=True)
 class Example:
@@ -16,6 +18,8 @@ class Example:
     status: str
     """The intended verdict."""
     answer: str | None = None
+    spares: tuple[tuple[str, str], ...] = ()
+    """Further rows on the same declarations. They teach wording, and are no part of the puzzle."""
 
     @property
     def notation(self) -> str:
@@ -30,8 +34,8 @@ class Example:
 
     def __str__(self) -> str:
         header = f"=== {self.status}" + (f": {self.answer}" if self.answer else "")
-        rows = (f"{sentence} >> {reading}" for sentence, reading in self.rows)
-        return "\n".join([header, *self.declarations, *rows])
+        rows, spares = ([" >> ".join(row) for row in part] for part in (self.rows, self.spares))
+        return "\n".join([header, *self.declarations, *rows, *([_SPARES, *spares] if spares else [])])
 
 
 def read_examples(path: Path) -> Iterator[tuple[int, Example]]:
@@ -42,7 +46,13 @@ def read_examples(path: Path) -> Iterator[tuple[int, Example]]:
         raise InputError(f"{path} holds no example: each starts with a line such as '=== solved: Ada'")
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         status, _, answer = lines[start].removeprefix("===").partition(":")
-        body = [line.rpartition(" >> ") for line in lines[start + 1 : end] if line.strip()]
-        declarations = tuple(reading.strip() for _, arrow, reading in body if not arrow)
-        rows = tuple((sentence.strip(), reading.strip()) for sentence, arrow, reading in body if arrow)
-        yield start + 1, Example(declarations, rows, status.strip(), answer.strip() or None)
+        body = [line.strip() for line in lines[start + 1 : end] if line.strip()]
+        cut = body.index(_SPARES) if _SPARES in body else len(body)
+        declarations = tuple(line for line in body if " >> " not in line and line != _SPARES)
+        rows, spares = _rows(body[:cut]), _rows(body[cut:])
+        yield start + 1, Example(declarations, rows, status.strip(), answer.strip() or None, spares)
+
+
+def _rows(lines: list[str]) -> tuple[tuple[str, str], ...]:
+    parts = (line.rpartition(" >> ") for line in lines)
+    return tuple((sentence.strip(), reading.strip()) for sentence, arrow, reading in parts if arrow)
