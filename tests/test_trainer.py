@@ -13,7 +13,7 @@ from filelock import FileLock  # noqa: E402
 from safetensors.torch import load_file  # noqa: E402
 
 from rmath_agent.errors import InputError  # noqa: E402
-from rmath_agent.tuning.fast_llama import FastLlama, fastest_dtype  # noqa: E402
+from rmath_agent.tuning.fast_llama import FastLlama, fastest_dtype, rough_is_faster  # noqa: E402
 from rmath_agent.tuning.trainer import PeftLoss, Settings, train  # noqa: E402
 
 WORDS = ["a", "b", "c", "d", "e", "is", "yes", "no"]
@@ -68,15 +68,20 @@ class Interrupting(list):
 
 
 @pytest.mark.parametrize("length", [2, 33, 300])
-@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.1)])
-def test_fast_loss_and_gradients_match_peft(length, dtype, tolerance):
+@pytest.mark.parametrize(
+    ("dtype", "rough", "tolerance"),
+    [(torch.float32, False, 1e-4), (torch.float32, True, 0.05), (torch.bfloat16, False, 0.1)],
+)
+def test_fast_loss_and_gradients_match_peft(length, dtype, rough, tolerance):
+    if rough and not rough_is_faster(dtype):
+        pytest.skip("this CPU has no AVX2")
     if dtype not in (torch.float32, fastest_dtype()):
         pytest.skip("this CPU has no bfloat16")
     model = tiny()
     for name, weight in model.named_parameters():
         if "norm" in name:
             weight.data.uniform_(0.5, 1.5)
-    fast, plain = FastLlama(model, dtype), PeftLoss(model, 4)
+    fast, plain = FastLlama(model, dtype, rough=rough), PeftLoss(model, 4)
     adapter = {name: torch.randn_like(w) * 0.1 for name, w in plain.initial_adapter().items()}
     ids, trained = torch.randint(32, (length,)), torch.arange(1, length, 3)
     results = []

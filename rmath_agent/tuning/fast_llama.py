@@ -14,6 +14,8 @@ from torch.nn import functional
 
 _LENGTH_STEP = 16  # oneDNN builds a kernel for each shape, so lengths are rounded up
 _QUERY_BLOCK = 128
+_TINY = 1e-20
+_UNLIKELY = 1e-6  # a token whose chance is below this everywhere adds nothing to the gradient
 
 
 def supports(config: Any) -> bool:
@@ -31,6 +33,10 @@ def fastest_dtype() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def rough_is_faster(dtype: torch.dtype) -> bool:
+    return dtype == torch.float32 and torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
+
+
 class _Matrix:
     """A constant matrix, as the function `x @ weight.T`."""
 
@@ -46,9 +52,27 @@ class _Matrix:
         return product
 
 
-class _Frozen:
+class _RoughMatrix:
+    """The same in bytes, which AVX2 multiplies twice as fast as floats. Good to 2%, so only for gradients."""
+
     def __init__(self, weight: Tensor) -> None:
-        self.forward, self.backward = _Matrix(weight), _Matrix(weight.T)
+        self._scales = weight.abs().amax(1).clamp_min(_TINY) / 63  # with 8 bits, AVX2's sums would saturate
+        rounded = (weight / self._scales[:, None]).round().to(torch.int8).contiguous()
+        self._weight = torch.ops.onednn.qlinear_prepack(rounded, [_QUERY_BLOCK, weight.shape[1]])
+        self._zero, self._middle = torch.zeros(1, dtype=torch.long), torch.tensor(128.5)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        scales = x.abs().amax(1, keepdim=True).clamp_min(_TINY) / 127
+        rounded = torch.addcdiv(self._middle, x, scales).to(torch.uint8)
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            rounded, 1.0, 128, self._weight, self._scales, self._zero, None, 1.0, 0, x.dtype, "none", [], ""
+        )
+        return product.mul_(scales)
+
+
+class _Frozen:
+    def __init__(self, weight: Tensor, rough: bool) -> None:
+        self.forward, self.backward = _Matrix(weight), (_RoughMatrix if rough else _Matrix)(weight.T)
 
 
 class _Project(torch.autograd.Function):
@@ -120,20 +144,21 @@ class _HeadLoss(torch.autograd.Function):
     """The output layer and the summed cross-entropy, for the first `len(targets)` rows."""
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, head: _Frozen, targets: Tensor) -> Tensor:
-        logits, loss = head.forward(x), torch.zeros(())
+    def forward(ctx: Any, x: Tensor, head: _Matrix, weight: Tensor, targets: Tensor) -> Tensor:
+        logits, loss = head(x), torch.zeros(())
         logits[len(targets) :] = 0
         for row, target in zip(logits, targets.tolist(), strict=False):  # a row stays in the cache
             chances = row.float().softmax(0)
             loss -= chances[target].clamp_min(torch.finfo(torch.float32).tiny).log()
             chances[target] -= 1
             row.copy_(chances)
-        ctx.grad = head.backward(logits)
+        likely = (logits.abs().amax(0) > _UNLIKELY).nonzero()[:, 0]
+        ctx.grad = (logits[:, likely].float() @ weight[likely]).to(x.dtype)
         return loss
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
-        return ctx.grad * grad, None, None
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None, None]:
+        return ctx.grad * grad, None, None, None
 
 
 class _Norm(torch.autograd.Function):
@@ -162,15 +187,18 @@ class _Norm(torch.autograd.Function):
 class FastLlama:
     """Called with an adapter (PEFT's names, scaling 1), token ids and the trained tokens' positions."""
 
-    def __init__(self, model: Any, dtype: torch.dtype) -> None:
+    def __init__(self, model: Any, dtype: torch.dtype, *, rough: bool = False) -> None:
         self.dtype = dtype
         self._config = model.config
         self._embedding = model.model.embed_tokens.weight.detach()
         self._frequencies = model.model.rotary_emb.inv_freq.float()
         weights = {name.removesuffix(".weight"): w.detach() for name, w in model.named_parameters()}
         self._norms = {name: w.float() for name, w in weights.items() if name.endswith("norm")}
-        self._linear = {name: _Frozen(w.to(dtype)) for name, w in weights.items() if name.endswith("_proj")}
-        self._head = _Frozen(model.lm_head.weight.detach().to(dtype))
+        self._linear = {
+            name: _Frozen(w.to(dtype), rough) for name, w in weights.items() if name.endswith("_proj")
+        }
+        self._head_weight = model.lm_head.weight.detach().float()
+        self._head = _Matrix(self._head_weight.to(dtype))
         future = torch.full((_QUERY_BLOCK, _QUERY_BLOCK), -torch.inf, dtype=dtype).triu(1)
         group = model.config.num_attention_heads // model.config.num_key_value_heads
         self._mask = future.repeat_interleave(group, dim=0)
@@ -200,7 +228,7 @@ class FastLlama:
             normed = self._norm(x, f"{layer}.post_attention_layernorm")
             gate, up = project(normed, f"{layer}.mlp", "gate", "up")
             x = x + project(functional.silu(gate) * up, f"{layer}.mlp", "down")[0].float()
-        loss: Tensor = _HeadLoss.apply(self._norm(x, "model.norm"), self._head, targets)
+        loss: Tensor = _HeadLoss.apply(self._norm(x, "model.norm"), self._head, self._head_weight, targets)
         return loss
 
     def _norm(self, x: Tensor, name: str) -> Any:

@@ -127,7 +127,7 @@ class _Run:
         on_gpu = self.device.type == "cuda"
         dtype = torch.bfloat16 if on_gpu and torch.cuda.is_bf16_supported() else torch.float32
         try:
-            self.tokenizer = _load_tokenizer(self.settings.base)
+            self.tokenizer = load_tokenizer(self.settings.base)
             model: Any = AutoModelForCausalLM.from_pretrained(self.settings.base, dtype=dtype)
         except (OSError, ValueError) as error:
             raise ModelUnavailableError(
@@ -136,7 +136,8 @@ class _Run:
         self.context = getattr(model.config, "max_position_embeddings", math.inf)
         fast = None
         if not on_gpu and fast_llama.supports(model.config):
-            fast = fast_llama.FastLlama(model, fast_llama.fastest_dtype())
+            dtype = fast_llama.fastest_dtype()
+            fast = fast_llama.FastLlama(model, dtype, rough=fast_llama.rough_is_faster(dtype))
         torch.manual_seed(self.settings.seed)
         plain = PeftLoss(model.to(self.device), self.settings.rank)
         self.loss: Loss = fast or plain
@@ -192,15 +193,7 @@ class _Run:
 
     def _take_example(self) -> tuple[Tensor, Tensor]:
         index = self.next_example % len(self.examples)
-        ids: list[int] = []
-        trained: list[int] = []
-        for text, is_trained in self.examples[index]:
-            start = len(ids)
-            ids += self.tokenizer.encode(
-                text, add_special_tokens=False, split_special_tokens=not self.settings.special_tokens
-            )
-            if is_trained:
-                trained += range(max(start, 1), len(ids))  # nothing predicts the first token
+        ids, trained = encoded(self.examples[index], self.tokenizer, self.settings.special_tokens)
         if not trained:
             raise InputError(f"example {index + 1} has no text to train on after its first token")
         if len(ids) > self.context:
@@ -250,7 +243,19 @@ class _Run:
         }
 
 
-def _load_tokenizer(base: str) -> Any:
+def encoded(example: Segments, tokenizer: Any, special_tokens: bool = False) -> tuple[list[int], list[int]]:
+    """The example's tokens, and the positions of those that are trained on."""
+    ids: list[int] = []
+    trained: list[int] = []
+    for text, is_trained in example:
+        start = len(ids)
+        ids += tokenizer.encode(text, add_special_tokens=False, split_special_tokens=not special_tokens)
+        if is_trained:
+            trained += range(max(start, 1), len(ids))  # nothing predicts the first token
+    return ids, trained
+
+
+def load_tokenizer(base: str) -> Any:
     """tokenizer.json as written, which inference uses too. AutoTokenizer drops SmolLM2's rule for digits."""
     from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
