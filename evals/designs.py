@@ -3,8 +3,8 @@
     python evals/designs.py train rows|whole --base NAME --tokens N --out DIR
     python evals/designs.py score rows|whole ADAPTER...
 
-`rows` is the product's sentence at a time, and `whole` writes the cited notation in one go. The score is the
-loss on the whole reference reading, in nats a puzzle, with no grammar: lower is better. Needs the train extra.
+`rows` is the product's sentence at a time, and `whole` writes the cited notation in one go. The score is
+the loss on the reference reading, in nats a puzzle, with no grammar: lower is better. Needs the train extra.
 """
 
 import argparse

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from rmath_agent.errors import InputError
 from rmath_agent.resources import bundled
-from rmath_agent.translate.transcript import segments
+from rmath_agent.translate.transcript import cue, reply, segments
 from rmath_agent.tuning.augment import vary
 from rmath_agent.tuning.corpus import problems
 from rmath_agent.tuning.example import Example, read_examples
 from rmath_agent.tuning.generator import generate
 
-GENERATED_SHARE = 0.35
+GENERATED_SHARE = 0.2
 SETS_FIRST_SHARE = 0.72
 _PLAIN_CLUE = re.compile(r"(?!ask |exactly |all |at |no )[^;]*[=<>][^;]*")
 _SKIPPED_CLUES, _SKIPPED_OTHERS = 0.6, 0.15
-_CHARACTERS_PER_TOKEN = 3.6  # a little high, so that the stream outlasts the budget
+_CHARACTERS_PER_TOKEN = 3.7  # a little high, so that the stream outlasts the budget
 
 
 def translation_examples(
@@ -39,9 +39,11 @@ def translation_examples(
     while characters < tokens * _CHARACTERS_PER_TOKEN:
         example, sets_first = next(stream), rng.random() < SETS_FIRST_SHARE
         skip = _easy_rows(example, rng) if sets_first else ()
-        transcripts.append(
-            list(segments(example.declarations, example.rows, sets_first=sets_first, skip=skip))
-        )
+        transcript = list(segments(example.declarations, example.rows, sets_first=sets_first, skip=skip))
+        if sets_first:
+            for sentence, notation in rng.sample(example.spares, len(example.spares)):
+                transcript += [(cue(sentence), False), (reply(notation), True)]
+        transcripts.append(transcript)
         characters += sum(len(text) for text, _ in transcripts[-1])
     return transcripts
 
@@ -56,6 +58,8 @@ def _easy_rows(example: Example, rng: random.Random) -> set[int]:
 
 
 def _stream(written: list[Example], rng: random.Random) -> Iterator[Example]:
+    """In each pass, a puzzle with spare rows comes twice: most of its wording is hard."""
+    written = [*written, *(example for example in written if example.spares)]
     while True:
         rng.shuffle(written)
         for example in written:
