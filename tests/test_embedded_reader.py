@@ -1,6 +1,7 @@
 """When the embedded model's reading is trusted: first with a scripted model, then with the real one."""
 
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -79,6 +80,37 @@ def test_a_faulty_row_is_not_mended_into_filler():
 def test_a_lost_denial_is_not_trusted_though_both_readings_share_it():
     result = solve(TEXT, model=Scripted("Ada = pony", "Ada = pony", 0.7))
     assert (result.status, result.failed_sentence) == ("unread", 2) and "denies" in result.message
+
+
+class Hesitant(Scripted):
+    """Nearly starts its clue with another token, and would then finish it with `ending`."""
+
+    def __init__(self, rival, ending, clue="Ada != pony"):
+        super().__init__(clue, clue, 0.5)
+        self.rival, self.ending = rival, ending
+
+    def complete(self, prompt, **options):
+        if prompt.endswith(">>" + self.rival):
+            return Reply(self.ending + "\n")
+        reply = super().complete(prompt, **options)
+        return replace(reply, rivals=(((self.rival, math.log(0.45)),),))
+
+
+def test_a_hesitation_between_two_forms_of_one_clue_costs_no_confidence():
+    result = solve(TEXT, model=Hesitant(" pony", " != Ada"))
+    assert result.answer == "pony" and [attempt.confidence for attempt in result.attempts] == [0.95]
+    assert "Ada != pony" in result.notation
+
+
+@pytest.mark.parametrize("ending", [" = Ada", " != Cy", " !="])
+def test_a_rival_with_another_verdict_or_none_leaves_the_doubt(ending):
+    result = solve(TEXT, model=Hesitant(" pony", ending), repairs=0)
+    assert result.status == "unread" and result.attempts[0].confidence == 0.5
+
+
+def test_a_rival_that_solves_a_flawed_reading_is_not_taken():
+    result = solve(TEXT, model=Hesitant(" pony", " != Ada", "Ada != pony ; Ada != gecko"))
+    assert result.status == "unread" and {a.status for a in result.attempts} == {"contradictory"}
 
 
 def test_another_language_is_sent_to_a_stronger_model():

@@ -172,8 +172,10 @@ def test_an_unusable_prompt_is_named_and_the_model_goes_on(model, prompt, messag
     assert ask(model).text in (" yes\n", " no\n")
 
 
-def test_each_thread_keeps_its_own_cached_prompt(adapter):
-    model, together = EmbeddedModel(adapter, slots=3), Barrier(3, timeout=60)
+@pytest.mark.parametrize("threads", ["1", "2"], ids=["one engine", "two engines"])
+def test_each_thread_keeps_its_own_cached_prompt(adapter, threads, monkeypatch):
+    monkeypatch.setenv("RMATH_THREADS", threads)
+    model, together = EmbeddedModel(adapter, slots=5), Barrier(5, timeout=60)
 
     def converse(digit):
         ask(model, digit * 30)
@@ -181,8 +183,15 @@ def test_each_thread_keeps_its_own_cached_prompt(adapter):
         reply = ask(model, digit * 32, f'root ::= "{digit}\\n"')
         return reply.text, reply.input_tokens
 
-    with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(converse, "123")) == [("1\n", 2), ("2\n", 2), ("3\n", 2)]
+    with ThreadPoolExecutor(5) as pool:
+        assert list(pool.map(converse, "12345")) == [(f"{digit}\n", 2) for digit in "12345"]
+
+
+def test_each_token_comes_with_its_likeliest_rivals(model):
+    reply = model.complete(PROMPT, grammar=None, max_tokens=2)
+    for logprob, rivals in zip(reply.logprobs, reply.rivals, strict=True):
+        assert len(rivals) == 2 and logprob >= rivals[0][1] >= rivals[1][1]
+    assert len(reply.rivals) == 2
 
 
 def test_more_threads_than_slots_wait_their_turn(model):

@@ -30,6 +30,19 @@ def test_it_reads_a_row_at_a_time_under_a_grammar():
     assert '"gecko"' in last.body["structured_outputs"]["grammar"]
 
 
+def test_the_likeliest_other_tokens_are_followed():
+    def hesitating(request):
+        response = continuing(request)
+        if request.body["prompt"].endswith("pony. >>"):
+            tops = [{" Ada != pony": -0.7, " pony != Ada\n": -0.75}, {"\n": -0.001}, None]
+            response.body["choices"][0]["logprobs"] |= {"token_logprobs": [-0.7, 0, 0], "top_logprobs": tops}
+        return response
+
+    with ScriptedServer(hesitating) as server:
+        result = solve(TEXT, model="vllm-adapter:rmath", base_url=server.url)
+    assert [attempt.confidence for attempt in result.attempts] == [0.969]
+
+
 @pytest.mark.parametrize(
     ("step", "cause"),
     [(failure(401), "VLLM_API_KEY"), (lambda request: continuing(request, False), "log-probabilities")],

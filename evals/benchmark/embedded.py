@@ -16,7 +16,7 @@ from rmath_agent.datasets import load
 from rmath_agent.models.embedded import EmbeddedModel
 from rmath_agent.models.llama_server import LlamaServer
 
-ALONE, TOGETHER, SLOTS = 6, 16, 4
+ALONE, TOGETHER, SLOTS = 8, 31, 4
 """Puzzles for the first comparison and for the second, and `batch`'s default concurrency."""
 
 
@@ -59,7 +59,8 @@ def _overhead(texts: list[str]) -> Iterator[Sequence[str]]:
         model.complete(f"Forget {number}", grammar=None, max_tokens=1)  # empties the prompt cache
         for server, request, response in calls[start:]:
             plain = {"prompt": request["prompt"], "max_tokens": response["timings"]["predicted_n"]}
-            plain |= {"ignore_eos": True, "temperature": 0, "samplers": ["temperature"], "cache_prompt": True}
+            plain |= {"ignore_eos": True, "temperature": 0, "samplers": ["top_k"], "top_k": 1}
+            plain["cache_prompt"] = True
             bare += timed(complete, server, plain)[0]
     sent = sum(len(request["prompt"]) for _, request, _ in calls)
     read = sum(response["timings"]["prompt_n"] for _, _, response in calls)

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, runtime_checkable
 
+LIKELIEST = 3
+"""How many tokens a tuned model reports at each position."""
+
 
 @dataclass(frozen=True)
 class Message:
@@ -31,6 +34,8 @@ class Reply:
     cached: bool = False
     pieces: tuple[str, ...] = ()
     """The text of the token that each log-probability belongs to."""
+    rivals: tuple[tuple[tuple[str, float], ...], ...] = ()
+    """At each token, the likeliest others with their log-probabilities. Empty where unknown."""
 
 
 @runtime_checkable

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from rmath_agent.errors import InputError, ModelUnavailableError
 from rmath_agent.models.adapter import Adapter, read_adapter
-from rmath_agent.models.base import Grammar, Message, Reply
+from rmath_agent.models.base import LIKELIEST, Grammar, Message, Reply
 from rmath_agent.models.llama_server import LlamaServer
 from rmath_agent.models.weights import Base, build_once, fetch, find_base
 from rmath_agent.resources import bundled, cache_dir
@@ -148,7 +148,7 @@ class EmbeddedModel(_LocalModel):
         ids = self._tokenizer.encode(_valid(prompt), add_special_tokens=False).ids
         if not ids:
             raise InputError("the prompt is empty")
-        request = {"prompt": ids, "n_probs": 1, **_sampling(grammar, max_tokens, temperature, seed)}
+        request = {"prompt": ids, "n_probs": LIKELIEST, **_sampling(grammar, max_tokens, temperature, seed)}
         # A special token's name can satisfy the grammar, and yet be left out of the text.
         request["logit_bias"] = [[token, False] for token in self._special if token != self._end]
         if one_line := _ends_at_newline(grammar):
@@ -159,7 +159,11 @@ class EmbeddedModel(_LocalModel):
             token for token in (choice["logprobs"] or {}).get("content", []) if token["id"] != self._end
         ]
         logprobs, pieces = (tuple(token[key] for token in tokens) for key in ("logprob", "token"))
-        reply = replace(_reply(response, choice["text"]), logprobs=logprobs, pieces=pieces)
+        rivals = tuple(
+            tuple((top["token"], top["logprob"]) for top in token["top_logprobs"] if top["id"] != token["id"])
+            for token in tokens
+        )
+        reply = replace(_reply(response, choice["text"]), logprobs=logprobs, pieces=pieces, rivals=rivals)
         return replace(reply, truncated=False) if one_line and reply.text.endswith("\n") else reply
 
     def _start(self) -> LlamaServer:
@@ -207,7 +211,8 @@ def _sampling(grammar: str | None, max_tokens: int, temperature: float, seed: in
     return {
         **({"grammar": grammar} if grammar else {}),
         "max_tokens": max_tokens,
-        "samplers": ["temperature"],
+        "samplers": ["temperature"] if temperature else ["top_k"],  # the best token, without a softmax
+        "top_k": 1,
         "temperature": temperature,
         "seed": seed % 0xFFFFFFFF,  # that value itself asks for a random seed
         "cache_prompt": True,

@@ -12,6 +12,7 @@ from weakref import WeakSet
 
 from rmath_agent.errors import InputError, ModelError, ModelUnavailableError
 
+_MOST_ENGINES = 4
 _starting = threading.Lock()
 _servers: "WeakSet[LlamaServer]" = WeakSet()
 
@@ -31,37 +32,52 @@ def thread_count() -> int:
 
 
 class LlamaServer:
-    """Thread-safe. Up to `slots` requests are decoded together, each in `context` tokens."""
+    """Thread-safe. Up to `slots` requests are decoded at once, each in `context` tokens.
+
+    An engine samples on one thread, so several slots are shared out among several engines,
+    which divide the cores and map the same weights. Each engine decodes its own slots together.
+    """
 
     def __init__(self, path: Path, *, slots: int, context: int, remedy: str) -> None:
         self.api_key = secrets.token_urlsafe(32)
         self._idle: dict[int, int | None] = dict.fromkeys(range(slots))  # slot -> its last thread
         self._freed = threading.Condition()
         self._slots, self._draining = slots, False
+        threads = thread_count()
+        count = max(1, min(threads, slots // 2, _MOST_ENGINES))
         with _starting:
-            xllamacpp = _import_llama()
-            params = xllamacpp.CommonParams()
-            params.model.path = str(path)
-            params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [self.api_key]
-            params.n_parallel, params.n_ctx = slots, slots * context
-            params.cpuparams.n_threads = params.cpuparams_batch.n_threads = thread_count()
-            params.verbosity = -1
-            params.cache_ram_mib = 0  # each slot keeps its own last prompt
-            params.ui = params.endpoint_slots = params.warmup = params.fit_params = False
             try:
-                self._server = xllamacpp.Server(params)
+                self._engines = [
+                    self._engine(path, len(range(at, slots, count)), context, len(range(at, threads, count)))
+                    for at in range(count)
+                ]
             except RuntimeError as error:
                 raise ModelUnavailableError(f"llama.cpp could not load {path}. {remedy}") from error
             _servers.add(self)
-        self.base_url = f"{self._server.listening_address}/v1"
+        self.base_url = f"{self._engines[0].listening_address}/v1"
+
+    def _engine(self, path: Path, slots: int, context: int, threads: int) -> Any:
+        xllamacpp = _import_llama()
+        params = xllamacpp.CommonParams()
+        params.model.path = str(path)
+        params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [self.api_key]
+        params.n_parallel, params.n_ctx = slots, slots * context
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+        params.flash_attn_type = (
+            xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        )  # slower on a CPU
+        params.verbosity = -1
+        params.cache_ram_mib = 0  # each slot keeps its own last prompt
+        params.ui = params.endpoint_slots = params.warmup = params.fit_params = False
+        return xllamacpp.Server(params)
 
     def complete(self, request: Mapping[str, Any]) -> dict[str, Any]:
-        with self._slot() as slot:
-            return _checked(self._server.handle_completions, {**request, "id_slot": slot})
+        with self._slot() as (engine, slot):
+            return _checked(engine.handle_completions, {**request, "id_slot": slot})
 
     def chat(self, request: Mapping[str, Any]) -> dict[str, Any]:
-        with self._slot() as slot:
-            return _checked(self._server.handle_chat_completions, {**request, "id_slot": slot})
+        with self._slot() as (engine, slot):
+            return _checked(engine.handle_chat_completions, {**request, "id_slot": slot})
 
     def drain(self) -> None:
         """Refuse new requests, and wait for those in flight."""
@@ -70,7 +86,7 @@ class LlamaServer:
             self._freed.wait_for(lambda: len(self._idle) == self._slots)
 
     @contextmanager
-    def _slot(self) -> Iterator[int]:
+    def _slot(self) -> Iterator[tuple[Any, int]]:
         """The calling thread's last slot, which holds the start of its prompt; or else the longest idle.
 
         Left to itself, the server gives a new prompt the slot of a thread that is between two calls.
@@ -83,7 +99,7 @@ class LlamaServer:
             slot = max(self._idle, key=lambda slot: self._idle[slot] == thread)
             del self._idle[slot]
         try:
-            yield slot
+            yield self._engines[slot % len(self._engines)], slot // len(self._engines)
         finally:
             with self._freed:
                 self._idle[slot] = thread

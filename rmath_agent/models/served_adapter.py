@@ -4,7 +4,7 @@ from itertools import accumulate
 from typing import Any
 
 from rmath_agent.errors import ModelUnavailableError
-from rmath_agent.models.base import Reply
+from rmath_agent.models.base import LIKELIEST, Reply
 from rmath_agent.models.client import connect
 from rmath_agent.models.faults import Fault, persist, redact
 from rmath_agent.models.providers import Endpoint
@@ -31,7 +31,7 @@ class ServedAdapter:
             "max_tokens": max_tokens,
             "temperature": temperature,
             "seed": seed,
-            "logprobs": 1,
+            "logprobs": LIKELIEST,
             "add_special_tokens": False,
             **({"structured_outputs": {"grammar": grammar}} if grammar else {}),
         }
@@ -69,4 +69,8 @@ def _reply(response: Any, key: str) -> Reply:
         truncated=choice.get("finish_reason") == "length",
         logprobs=tuple(map(float, (found.get("token_logprobs") or [])[:kept])),
         pieces=tuple(pieces[:kept]),
+        rivals=tuple(
+            tuple((other, float(logprob)) for other, logprob in (top or {}).items() if other != piece)
+            for piece, top in zip(pieces[:kept], found.get("top_logprobs") or [], strict=False)
+        ),
     )

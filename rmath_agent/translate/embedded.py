@@ -9,13 +9,14 @@ not faithful is drawn again.
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from rmath_agent.logic.symbols import fold
 from rmath_agent.models.base import TunedModel
 from rmath_agent.result import Attempt, Result
+from rmath_agent.translate.draft import Draft
 from rmath_agent.translate.language import is_english
 from rmath_agent.translate.mending import Reading, judged, mended
 from rmath_agent.translate.review import rejected
-from rmath_agent.translate.rows import Draft, RowReader
+from rmath_agent.translate.rivals import outcome, weighed
+from rmath_agent.translate.rows import RowReader
 from rmath_agent.translate.sentences import Sentence
 
 # Confidence is the probability of a reading's least likely token. docs/embedded.md says how these were set.
@@ -64,7 +65,7 @@ class EmbeddedReader:
         return reading
 
     def _recorded(self, reading: Reading, kind: Literal["first", "repair", "fresh"]) -> Reading:
-        found = reading.review
+        reading, found = weighed(reading, self.reader, self.sentences), reading.review
         self.record(
             Attempt(
                 kind=kind,
@@ -86,8 +87,8 @@ class EmbeddedReader:
         if not valid:
             reason = f"The embedded model found no valid reading: {best.review.problems[0]}. {_STRONGER}"
             return self._unread(best.draft.notation, reason, best.review.result.failed_sentence)
-        votes = [_outcome(reading) for reading in valid if reading.confidence >= FORCED]
-        agreed = all(vote == _outcome(best) for vote in votes)
+        votes = [outcome(reading.review) for reading in valid if reading.confidence >= FORCED]
+        agreed = all(vote == outcome(best.review) for vote in votes)
         solved = all(question.status == "solved" for question in best.review.result.questions)
         if agreed and best.confidence >= (ALONE if len(votes) < 2 else AGREED if solved else BLAMING):
             return best.review.result
@@ -100,9 +101,3 @@ class EmbeddedReader:
 
     def _unread(self, notation: str, reason: str, sentence: int | None = None) -> Result:
         return rejected(notation, self.sentences, [reason], sentence).result
-
-
-def _outcome(reading: Reading) -> object:
-    """A question that is asked twice counts once."""
-    found = reading.review.result.questions
-    return list(dict.fromkeys((q.status, q.truncated or frozenset(map(fold, q.answers))) for q in found))

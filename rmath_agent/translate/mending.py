@@ -11,8 +11,9 @@ from functools import cache, partial
 from rmath_agent.logic import syntax as s
 from rmath_agent.translate.changes import dropped
 from rmath_agent.translate.doubts import doubt
+from rmath_agent.translate.draft import Draft, bodies
 from rmath_agent.translate.review import Review, rejected, review
-from rmath_agent.translate.rows import Draft, RowReader, bodies
+from rmath_agent.translate.rows import RowReader
 from rmath_agent.translate.sentences import Sentence
 
 _DRAWS = 2

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from os.path import commonprefix
 from typing import Any
 
@@ -28,7 +29,7 @@ _SELF = "I"
 
 def possible_speakers(sentences: Sequence[str], at: int) -> list[str]:
     """Any proper name in the text, a number in this sentence, or a phrase near reported speech."""
-    found = [phrase for text in sentences for phrase in _phrases(text) if _is_proper(phrase)]
+    found = [phrase for text in sentences for phrase in _proper_phrases(text)]
     found += re.findall("[0-9]+", sentences[at])
     if _SPEECH.search(sentences[at]):
         for text in sentences[max(at - 1, 0) : at + 1]:
@@ -120,5 +121,6 @@ def _phrases(text: str) -> list[str]:
     ]
 
 
-def _is_proper(phrase: str) -> bool:
-    return all(word[0].isupper() for word in phrase.split())
+@lru_cache(maxsize=1024)
+def _proper_phrases(text: str) -> tuple[str, ...]:
+    return tuple(phrase for phrase in _phrases(text) if all(word[0].isupper() for word in phrase.split()))

@@ -14,14 +14,27 @@ from rmath_agent.logic.scope import Scope
 Kind = Literal["entry", "question", "rule"]
 """Any row, a question, or a rule on how many statements are true."""
 
-# A name of any length would let a lost model run on to its token limit.
-_SHORT_NAMES = {"words": 'space (WORD (" " WORD){0,4} | STRING)'}
+ANY_LINE = 'root ::= [^\\n]* "\\n"\n'
+
+_BOUNDED = {
+    # A name or a number of any length would let a lost model run on to its token limit.
+    "words": 'space (WORD (" " WORD){0,4} | STRING)',
+    "quantity": '(space "exactly" | space "at least" | space "at most" | space "more than"'
+    ' | space "fewer than") " " [0-9] [0-9]? | space "all" | space "no" | space "half"',
+    "place": 'space "@" "-"? [0-9] [0-9]?',
+    # llama.cpp follows every alternative at once, so those that start alike are merged.
+    "formula": "if_then | choice (connective choice)?",
+    "choice": 'both ((" or" both)* | " xor" both)',
+    "term": "point shift?",
+    "offset": "point shift",
+    "shift": '(" +" | " -") space NUMBER (" step" "s"?)?',
+}
 
 
 def declarations_gbnf(*, may_decline: bool = True) -> str:
     """One row that holds every declaration. Speakers who only talk of each other need none."""
     other = 'space "nonpuzzle"?' if may_decline else "space"
-    return gbnf({**_SHORT_NAMES, "root": f'(declaration (space ";" declaration)* | {other}) "\\n"'})
+    return gbnf({**_BOUNDED, "root": f'(declaration (space ";" declaration)* | {other}) "\\n"'})
 
 
 def free_gbnf(kind: Kind, speakers: Sequence[str]) -> str:
@@ -62,10 +75,9 @@ def scoped_gbnf(
         "would_say": 'teller space "would" space "say" space "(" formula space ")"',
     }
     if scope.scaled:
-        atoms += ["beside", "between", "apart"]
+        atoms.append("apart")
         compare += [
-            'term space ("<" | ">" | "<=" | ">=") term by?',
-            "term equality (offset | place) by?",
+            'term (((" <" | " >") "="? | side) term | equality (offset | place) | " between" two) by?',
             "(offset | place) equality term by?",
         ]
     else:
@@ -83,7 +95,7 @@ def scoped_gbnf(
 
 def _row(kind: Kind, speakers: Sequence[str]) -> dict[str, str]:
     return {
-        **_SHORT_NAMES,
+        **_BOUNDED,
         "root": f'{kind} (space ";" entry)* "\\n"',
         "rule": 'quantity (speakers | listed)? space "=" truth',
         "speaker": _choice(map(s.Name, speakers)) if speakers else "words",

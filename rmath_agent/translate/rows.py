@@ -3,62 +3,22 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rmath_agent.logic import syntax as s
-from rmath_agent.logic.parser import parse_line
 from rmath_agent.logic.printer import show
 from rmath_agent.logic.scope import Scope, scope_of
 from rmath_agent.models.base import Reply, TunedModel
 from rmath_agent.result import Usage
 from rmath_agent.translate import transcript
+from rmath_agent.translate.draft import Draft, bodies, credited
 from rmath_agent.translate.mentions import aliases_in, in_the_texts_words, possible_speakers, spelt_out
-from rmath_agent.translate.row_grammar import Kind, declarations_gbnf, free_gbnf, scoped_gbnf
+from rmath_agent.translate.row_grammar import ANY_LINE, Kind, declarations_gbnf, free_gbnf, scoped_gbnf
 
 _DECLARATION_TOKENS, _ROW_TOKENS = 250, 100
-_OTHER_MARK = {"setup": "filler", "filler": "setup"}
+_MARKS = (" setup", " filler")
 _SET_DRAWS = 3
-_SURE = 0.9
 _WARM = 1.0
-
-
-@dataclass(frozen=True)
-class Draft:
-    sets: Reply
-    rows: tuple[Reply, ...]
-    sets_first: bool
-
-    @property
-    def notation(self) -> str:
-        if self.sets.text.strip() == "nonpuzzle":
-            return "nonpuzzle"
-        cited = (f"[{number}] {row.text.strip()}" for number, row in enumerate(self.rows, 1))
-        return "\n".join([self.sets.text.strip().replace(" ; ", "\n"), *cited])
-
-    def with_row(self, at: int, row: Reply) -> "Draft":
-        return replace(self, rows=(*self.rows[:at], row, *self.rows[at + 1 :]))
-
-    @property
-    def chances(self) -> list[float]:
-        """The probability of the least likely token in the declarations, and then in each sentence's row.
-
-        Any word would do for a label, so its first use does not count.
-        """
-        unused = {
-            label
-            for body in bodies(self.sets)
-            if isinstance(body, s.Declaration) and body.kind != "who"
-            for label in ([body.label] if body.label else body.members)
-        }
-        chances = []
-        for reply in (self.sets, *self.rows) if self.sets_first else (*self.rows, self.sets):
-            text = "".join(reply.pieces)
-            first = {
-                label: found for label in unused if (found := re.search(rf" {re.escape(label)}\b", text))
-            }
-            unused -= first.keys()
-            chances.append(_chance(reply, [found.span() for found in first.values()]))
-        return chances if self.sets_first else [chances[-1], *chances[:-1]]
 
 
 class RowReader:
@@ -95,12 +55,24 @@ class RowReader:
         scope, speakers = _scope(draft.sets), _speakers(draft.rows)
         if not (speakers and bodies(draft.rows[at])) or _speakers([draft.rows[at]]):
             speakers = self._may_speak(draft.rows, at, scope)  # a rule keeps to those who do speak
-        return draft.with_row(at, self._row(prompt, at, scope, speakers, kind, seed))
+        return draft.with_part(at + 1, self._row(prompt, at, scope, speakers, kind, seed))
 
     def supplied(self, draft: Draft, kind: Kind, places: Sequence[int]) -> Draft:
         """Put a missing question or truth rule in whichever of these rows the model finds likeliest."""
         drafts = {at: self.redrawn(draft, at, 0, kind) for at in places}
         return drafts[max(drafts, key=lambda at: sum(drafts[at].rows[at].logprobs))]
+
+    def branched(self, draft: Draft, number: int, start: str) -> Draft:
+        """The same draft, with one part finished from this start, under no grammar. The rest is unchanged."""
+        if number:
+            before = self._read_so_far(draft.sets if draft.sets_first else None, draft.rows[: number - 1])
+            prompt, limit = before + transcript.cue(self.sentences[number - 1]), _ROW_TOKENS
+        else:
+            before = self._read_so_far(None, () if draft.sets_first else draft.rows)
+            prompt, limit = before + transcript.SETS_CUE, _DECLARATION_TOKENS
+        rest = "" if "\n" in start else self._complete(prompt + start, ANY_LINE, limit).text
+        part = Reply(start + rest)
+        return draft.with_part(number, _spelt_out(part, _scope(draft.sets)) if number else self._own(part))
 
     def _read_so_far(self, sets: Reply | None, rows: Sequence[Reply]) -> str:
         turns = (transcript.cue(text) + row.text for text, row in zip(self.sentences, rows, strict=False))
@@ -108,7 +80,10 @@ class RowReader:
 
     def _sets(self, rows: Sequence[Reply], seed: int) -> Reply:
         prompt = self._read_so_far(None, rows) + transcript.SETS_CUE
-        sets = self._complete(prompt, declarations_gbnf(may_decline=not seed), _DECLARATION_TOKENS, seed)
+        grammar = declarations_gbnf(may_decline=not seed)
+        return self._own(self._complete(prompt, grammar, _DECLARATION_TOKENS, seed))
+
+    def _own(self, sets: Reply) -> Reply:
         return _rewritten(sets, [in_the_texts_words(body, self.sentences) for body in bodies(sets)])
 
     def _rows(self, sets: Reply | None) -> tuple[Reply, ...]:
@@ -139,10 +114,12 @@ class RowReader:
         else:
             grammar = free_gbnf(kind, speakers)
         row = self._complete(prompt, grammar, _ROW_TOKENS, seed)
-        if (other := _OTHER_MARK.get(row.text.strip())) and _chance(row) < _SURE:
+        if row.rivals and row.text.rstrip() in _MARKS:
             # The two marks mean the same to the checker, so their chances add up.
-            either = _chance(row) + _chance(self._complete(prompt, f'root ::= " {other}\\n"', 8))
-            return replace(row, pieces=(row.text,), logprobs=(math.log(min(either, 1.0) or 1e-9),))
+            other = sum(math.exp(logprob) for piece, logprob in row.rivals[0] if piece in _MARKS)
+            rivals = tuple(rival for rival in row.rivals[0] if rival[0] not in _MARKS)
+            row = replace(row, rivals=(rivals, *row.rivals[1:]))
+            return credited(row, 0, math.exp(row.logprobs[0]) + other)
         return _spelt_out(row, scope)
 
     def _complete(self, prompt: str, grammar: str, max_tokens: int, seed: int = 0) -> Reply:
@@ -154,24 +131,6 @@ class RowReader:
         self._usage.output_tokens += reply.output_tokens
         self._usage.calls += 1
         return reply
-
-
-def bodies(row: Reply) -> list[s.Body]:
-    try:
-        return [line.body for line in parse_line(row.text.strip())]
-    except s.NotationError:
-        return []
-
-
-def _chance(reply: Reply, free: Sequence[tuple[int, int]] = ()) -> float:
-    if reply.truncated:
-        return 0.0
-    least, offset = 0.0, 0
-    for piece, logprob in zip(reply.pieces, reply.logprobs, strict=True):
-        if not any(start <= offset < end for start, end in free):
-            least = min(least, logprob)
-        offset += len(piece)
-    return math.exp(least)
 
 
 def _scope(sets: Reply) -> Scope | None:

@@ -1,0 +1,55 @@
+"""Whether the embedded model's hesitations matter.
+
+Where it nearly wrote another token, that rival is followed to the end of its row, and the result is checked.
+A rival that leads to the same verdict adds its probability to the token's own. The reading never changes.
+"""
+
+import math
+from collections.abc import Sequence
+
+from rmath_agent.errors import SolverError
+from rmath_agent.logic.symbols import fold
+from rmath_agent.translate.draft import Draft, credited
+from rmath_agent.translate.mending import Reading
+from rmath_agent.translate.review import Review, review
+from rmath_agent.translate.rows import RowReader
+from rmath_agent.translate.sentences import Sentence
+
+_SETTLED = 0.9
+_NEGLIGIBLE = 0.04
+_MOST_HESITATIONS = 6
+
+
+def outcome(found: Review) -> list[tuple[str, bool | frozenset[str]]]:
+    """Each question's status and answers. A question that is asked twice counts once."""
+    questions = found.result.questions
+    return list(dict.fromkeys((q.status, q.truncated or frozenset(map(fold, q.answers))) for q in questions))
+
+
+def weighed(reading: Reading, reader: RowReader, sentences: Sequence[Sentence]) -> Reading:
+    """A valid reading, with each doubtful token credited with its harmless rivals."""
+    draft, choices = reading.draft, reading.draft.choices
+    doubtful = [
+        (number, at, chance)
+        for number in draft.order
+        for at, chance in choices[number].items()
+        if chance < _SETTLED and draft.parts[number].rivals
+    ]
+    if not reading.valid or len(doubtful) > _MOST_HESITATIONS:
+        return reading
+    result = draft
+    for number, at, chance in reversed(doubtful):  # from the end, so that each prompt is still cached
+        for piece, logprob in draft.parts[number].rivals[at]:
+            if chance < _SETTLED and math.exp(logprob) > _NEGLIGIBLE:
+                rival = reader.branched(draft, number, "".join(draft.parts[number].pieces[:at]) + piece)
+                chance += math.exp(logprob) * _harmless(rival, reading, sentences)
+        result = result.with_part(number, credited(result.parts[number], at, chance))
+    return Reading(result, reading.review)
+
+
+def _harmless(rival: Draft, reading: Reading, sentences: Sequence[Sentence]) -> bool:
+    try:
+        found = review(rival.notation, sentences)
+    except SolverError:
+        return False
+    return found.problem is not None and outcome(found) == outcome(reading.review)
