@@ -39,6 +39,19 @@ def test_a_row_relates_only_what_the_declarations_do(row, allowed):
     assert accepts("gbnf", grammar, f" {row}\n") == allowed
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Ada says Bo = Cy + 2 steps xor Bo <= @-2",
+        "Ada Lee says Bo next to Cy only if Cy between (Ada, Bo)",
+        "if Bo = 1 then at most 1 (Ada, Cy) = 2 or not Ada > Cy by place",
+    ],
+)
+def test_the_merged_alternatives_keep_every_form(row):
+    scope = scope_of(bodies("who Ada, Bo, Cy ; order place: 1..3"))
+    assert accepts("gbnf", scoped_gbnf("entry", ["Ada", "Ada Lee"], scope, {}, []), f" {row}\n")
+
+
 def test_a_row_ends_at_its_newline_and_longer_text_does_not():
     assert _ends_at_newline(declarations_gbnf()) and _ends_at_newline(scoped_gbnf("entry", [], SCOPE, {}, []))
     assert not _ends_at_newline('root ::= "12\\n3\\n"') and not _ends_at_newline(None)

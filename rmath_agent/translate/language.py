@@ -4,7 +4,7 @@ import re
 
 _COMMON = (
     "the and of is are not who what which if then one each that this has have says said did does but or to "
-    "only with from than they it you be were both neither nor either doesn didn isn there on at by"
+    "only with from than they it you be were both neither nor either doesn didn isn there on at by two three"
 )
 _ENGLISH = frozenset(_COMMON.split())
 _LEAST_SHARE = 0.08

@@ -19,7 +19,8 @@ _WORD = re.compile(r"\w+(?:[-.'’]\w+)*")
 _SAYING = (
     "say said claim think thought guess predict insist repl answer report believ stat declar tell told swear "
     "swore writ wrote according accus den reckon bet add maintain announc suspect blam sure opinion agre "
-    "whisper shout remark forecast testif argu recall conclud call clear estimat expect suppos confess admit"
+    "whisper shout remark forecast testif argu recall conclud call clear estimat expect suppos confess admit "
+    "remember mean signal prediction statement testimony"
 )
 _SPEECH = re.compile(rf"""["“:]|(?<!\w)['‘]|\b(?:{_SAYING.replace(" ", "|")})(?:[yie]?e?[sd]?)\b""", re.I)
 _PLAIN = KEYWORDS - {"one"} | {"the", "said", "that"}

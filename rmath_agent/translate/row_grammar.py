@@ -19,15 +19,15 @@ ANY_LINE = 'root ::= [^\\n]* "\\n"\n'
 _BOUNDED = {
     # A name or a number of any length would let a lost model run on to its token limit.
     "words": 'space (WORD (" " WORD){0,4} | STRING)',
-    "quantity": '(space "exactly" | space "at least" | space "at most" | space "more than"'
-    ' | space "fewer than") " " [0-9] [0-9]? | space "all" | space "no" | space "half"',
+    "quantity": 'space (("exactly" | "at least" | "at most" | "more than" | "fewer than") space [0-9] [0-9]?'
+    ' | "all" | "no" | "half")',
     "place": 'space "@" "-"? [0-9] [0-9]?',
     # llama.cpp follows every alternative at once, so those that start alike are merged.
     "formula": "if_then | choice (connective choice)?",
-    "choice": 'both ((" or" both)* | " xor" both)',
+    "choice": 'both ((space "or" both)* | space "xor" both)',
     "term": "point shift?",
     "offset": "point shift",
-    "shift": '(" +" | " -") space NUMBER (" step" "s"?)?',
+    "shift": 'space ("+" | "-") space NUMBER (space ("step" | "steps"))?',
 }
 
 
@@ -77,7 +77,8 @@ def scoped_gbnf(
     if scope.scaled:
         atoms.append("apart")
         compare += [
-            'term (((" <" | " >") "="? | side) term | equality (offset | place) | " between" two) by?',
+            'term ((space ("<" | ">" | "<=" | ">=") | side) term | equality (offset | place)'
+            ' | space "between" two) by?',
             "(offset | place) equality term by?",
         ]
     else:
@@ -104,7 +105,12 @@ def _row(kind: Kind, speakers: Sequence[str]) -> dict[str, str]:
 
 def _choice(names: Iterable[s.Name]) -> str:
     forms = dict.fromkeys(form for name in names for form in _forms(name))
-    return f"(space ({' | '.join(json.dumps(form, ensure_ascii=False) for form in forms)}))"
+    return f"(space ({' | '.join(map(_spelling, forms))}))"
+
+
+def _spelling(form: str) -> str:
+    """A word at a time: llguidance would take the space after "Ada" for the start of "Ada Lee"."""
+    return ' space " " '.join(json.dumps(word, ensure_ascii=False) for word in form.split(" "))
 
 
 def _forms(name: s.Name) -> list[str]:
