@@ -8,6 +8,9 @@ import pytest
 from rmath_agent import check, solve
 from rmath_agent.models.base import Reply
 from rmath_agent.translate import transcript
+from rmath_agent.translate.review import review
+from rmath_agent.translate.rivals import outcome
+from rmath_agent.translate.sentences import split
 
 TEXT = "Ada and Bo keep a gecko and a pony, one each. Ada does not keep the pony. What does Bo keep?"
 SETS = "who Ada, Bo ; match pet: gecko, pony"
@@ -43,7 +46,9 @@ def test_a_doubtful_reading_stands_when_the_other_order_agrees():
     assert result.answer == "pony" and [attempt.kind for attempt in result.attempts] == ["first", "fresh"]
 
 
-@pytest.mark.parametrize("other", ["Ada = pony", "Ada = pony ; Ada != pony", "Ada = pony or Ada != pony"])
+@pytest.mark.parametrize(
+    "other", ["not Ada != pony", "Ada = pony ; Ada != pony", "Ada = pony or Ada != pony"]
+)
 def test_a_solved_reading_does_not_win_a_disagreement(other):
     for model in (Scripted("Ada != pony", other, 0.7), Scripted(other, "Ada != pony", 0.7)):
         result = solve(TEXT, model=model)
@@ -52,8 +57,39 @@ def test_a_solved_reading_does_not_win_a_disagreement(other):
 
 def test_blaming_the_puzzle_takes_more_confidence_than_solving_it():
     clash = "Ada != pony ; Ada != gecko"
-    assert solve(TEXT, model=Scripted(clash, clash, 0.55)).status == "unread"
+    assert solve(TEXT, model=Scripted(clash, clash, 0.5)).status == "unread"
     assert solve(TEXT, model=Scripted(clash, clash, 0.75)).status == "contradictory"
+
+
+def test_a_lone_answer_needs_less_confidence_than_a_lone_flaw():
+    assert solve(TEXT, model=Scripted("Ada != pony", "Ada != Bo", 0.7)).answer == "pony"
+    assert solve(TEXT, model=Scripted("Ada != pony", "Ada != Bo", 0.5)).status == "unread"
+    assert solve(TEXT, model=Scripted("Ada != pony ; Ada != gecko", "Ada != Bo", 0.7)).status == "unread"
+
+
+def test_a_subject_that_is_declared_twice_counts_once():
+    model = Scripted("Ada != pony", "Ada != pony", 0.99, sets=("who Ada, Ada, Bo ; match pet: gecko, pony",))
+    assert solve(TEXT, model=model).answer == "pony"
+
+
+def test_a_line_written_twice_is_not_trusted():
+    twice = "Ada != pony ; Ada != pony"
+    assert "repeats a line" in solve(TEXT, model=Scripted(twice, twice, 0.7)).message
+
+
+def test_readings_agree_whatever_the_order_of_columns_or_a_word_that_all_names_share():
+    def read(text, notation):
+        return outcome(review(notation, split(text)))
+
+    text = "Ada and Bo have a hen, a cat, tea and milk. Ada has the hen and tea. Who has what?"
+    sets = ["match pet: hen, cat", "match drink: tea, milk"]
+    rows = "[1] setup\n[2] Ada = hen ; Ada = tea\n[3] ask table"
+    one, other = (read(text, "\n".join(["who Ada, Bo", *order, rows])) for order in (sets, sets[::-1]))
+    assert one == other != read(text, "\n".join(["who Ada, Bo", *sets, rows.replace("= tea", "!= tea")]))
+    text = "The red box or the blue box is full. Not the red box. Which is?"
+    notation = "one full: red box, blue box\n[1] setup\n[2] red box != full\n[3] ask full"
+    assert read(text, notation) == read(text, notation.replace(" box", "")) != []
+    assert read(text, notation) != read(text, notation.replace("!=", "="))
 
 
 def test_agreement_on_an_unlikely_reading_is_not_enough():

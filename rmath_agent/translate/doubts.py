@@ -35,6 +35,8 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     if all(isinstance(body, s.Mark) for body in row):
         related = len({names[0] for names in picked}) > 1 and sum(map(bool, named)) == len(picked)
         return "it reads like a clue, and was passed over" if related else None
+    if len(set(row)) < len(row):
+        return "its reading repeats a line"
     speeches = len(_SPEECH.findall(sentence))
     if speeches > max(1, sum(isinstance(body, s.Statement) for body in row)):
         return f"it quotes {speeches} speakers, and its reading fewer"

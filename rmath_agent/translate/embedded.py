@@ -22,12 +22,10 @@ from rmath_agent.translate.sentences import Sentence
 # Confidence is the probability of a reading's least likely token. docs/embedded.md says how these were set.
 CERTAIN = 0.9
 """Needs no second reading."""
-ALONE = 0.8
-"""Stands when the other order gives no valid reading."""
-AGREED = 0.35
-"""Stands when the other order reaches the same verdict."""
-BLAMING = 0.65
-"""The same, for a verdict that the puzzle is flawed, which is what most misreadings give."""
+ALONE = 0.6, 0.8
+"""Stands when the other order gives no valid reading: an answer, and a flaw, which most misreadings give."""
+AGREED = 0.35, 0.55
+"""The same, when the other order reaches the same verdict."""
 FORCED = 0.05
 """Below this the grammar wrote the reading, not the model, so it neither confirms nor contradicts another."""
 
@@ -90,7 +88,8 @@ class EmbeddedReader:
         votes = [outcome(reading.review) for reading in valid if reading.confidence >= FORCED]
         agreed = all(vote == outcome(best.review) for vote in votes)
         solved = all(question.status == "solved" for question in best.review.result.questions)
-        if agreed and best.confidence >= (ALONE if len(votes) < 2 else AGREED if solved else BLAMING):
+        answering, blaming = ALONE if len(votes) < 2 else AGREED
+        if agreed and best.confidence >= (answering if solved else blaming):
             return best.review.result
         chances = best.draft.chances
         weakest = chances.index(min(chances))

@@ -92,6 +92,14 @@ def in_the_texts_words(body: s.Body, sentences: Sequence[str]) -> s.Body:
     return replace(body, members=tuple(map(own, body.members)))
 
 
+def without_repeats(body: s.Body) -> s.Body:
+    """A declaration with each member once. Where a set is shared out, a repeat may mean a size, and stays."""
+    if not isinstance(body, s.Declaration) or body.kind in ("match", "order", "circle"):
+        return body
+    members = tuple(dict.fromkeys(body.members))
+    return replace(body, members=members, sizes=body.sizes[: len(members)])
+
+
 def _declared(scope: Scope) -> set[str]:
     return {fold(name.text) for name in (*scope.related, *scope.labels, *scope.facts)}
 

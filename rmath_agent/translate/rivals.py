@@ -20,10 +20,24 @@ _NEGLIGIBLE = 0.04
 _MOST_HESITATIONS = 6
 
 
-def outcome(found: Review) -> list[tuple[str, bool | frozenset[str]]]:
-    """Each question's status and answers. A question that is asked twice counts once."""
-    questions = found.result.questions
-    return list(dict.fromkeys((q.status, q.truncated or frozenset(map(fold, q.answers))) for q in questions))
+def outcome(found: Review) -> list[object]:
+    """Each question's status and answers. A question that is asked twice counts once.
+
+    A table's column order does not count, nor does a word that all candidates have, as in "third son".
+    """
+    outcomes: list[object] = []
+    for question in found.result.questions:
+        names = [set(fold(candidate.answer).split()) for candidate in question.candidates]
+        shared = set.intersection(*names) if len(names) > 1 else set()
+        answers = frozenset(_cells(answer, shared) for answer in question.answers)
+        outcomes.append((question.status, question.truncated or answers))
+    return list(dict.fromkeys(outcomes))
+
+
+def _cells(answer: str, shared: set[str]) -> frozenset[tuple[str, ...]]:
+    if "\n" not in answer:
+        return frozenset([tuple(word for word in fold(answer).split() if word not in shared)])
+    return frozenset(tuple(sorted(map(fold, row.split(" | ")))) for row in answer.splitlines())
 
 
 def weighed(reading: Reading, reader: RowReader, sentences: Sequence[Sentence]) -> Reading:

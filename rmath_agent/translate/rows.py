@@ -12,7 +12,13 @@ from rmath_agent.models.base import Reply, TunedModel
 from rmath_agent.result import Usage
 from rmath_agent.translate import transcript
 from rmath_agent.translate.draft import Draft, bodies, credited
-from rmath_agent.translate.mentions import aliases_in, in_the_texts_words, possible_speakers, spelt_out
+from rmath_agent.translate.mentions import (
+    aliases_in,
+    in_the_texts_words,
+    possible_speakers,
+    spelt_out,
+    without_repeats,
+)
 from rmath_agent.translate.row_grammar import ANY_LINE, Kind, declarations_gbnf, free_gbnf, scoped_gbnf
 
 _DECLARATION_TOKENS, _ROW_TOKENS = 250, 100
@@ -84,7 +90,9 @@ class RowReader:
         return self._own(self._complete(prompt, grammar, _DECLARATION_TOKENS, seed))
 
     def _own(self, sets: Reply) -> Reply:
-        return _rewritten(sets, [in_the_texts_words(body, self.sentences) for body in bodies(sets)])
+        return _rewritten(
+            sets, [without_repeats(in_the_texts_words(body, self.sentences)) for body in bodies(sets)]
+        )
 
     def _rows(self, sets: Reply | None) -> tuple[Reply, ...]:
         rows: list[Reply] = []
