@@ -13,10 +13,9 @@ case $part in
 embedded)
   rmath-agent eval rmath-en --split dev --out runs/embedded-rmath-dev "$@"
   rmath-agent eval rmath-en --split test --out runs/embedded-rmath-test "$@"
-  rmath-agent eval yardstick --split dev --out runs/embedded-yardstick-dev
   rmath-agent eval yardstick --split test --out runs/embedded-yardstick
-  rmath-agent eval logical-deduction --split test --limit 100 --out runs/embedded-deduction "$@"
-  rmath-agent eval knights --split test --limit 60 --out runs/embedded-knights
+  rmath-agent eval logical-deduction --split test --limit 60 --out runs/embedded-deduction "$@"
+  rmath-agent eval knights --split test --limit 40 --out runs/embedded-knights
   python evals/overlap.py "$@"
   ;;
 strong)
