@@ -126,9 +126,28 @@ def test_a_signal_stops_hung_work_and_loses_nothing(path, name):
     with subprocess.Popen([sys.executable, "-c", code, path], stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         process.send_signal(getattr(signal, name))
-        assert process.wait(60) == -getattr(signal, name)
+        try:
+            assert process.wait(60) == -getattr(signal, name)
+        finally:
+            process.kill()
     assert len(ids(path)) == 50
     finish(path)
+
+
+@posix
+def test_ctrl_c_that_lands_on_a_worker_thread_still_stops_the_run():
+    code = """if True:
+        import signal, threading, time
+        from rmath_agent.files import run_all
+        def work(_):
+            time.sleep(0.3)
+            signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+            threading.Event().wait()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        list(run_all([1], work, 1))
+    """
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60)
+    assert run.returncode == -signal.SIGINT
 
 
 @posix

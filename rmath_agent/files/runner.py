@@ -3,8 +3,8 @@
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
-from queue import SimpleQueue
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from rmath_agent.errors import InputError
@@ -58,7 +58,7 @@ def run_all(
                     break
                 stop: BaseException | None = None
                 while True:
-                    outcome = finished.get()
+                    outcome = _next(finished)
                     if isinstance(outcome, BaseException):
                         stop = outcome if stop is None or isinstance(outcome, KeyboardInterrupt) else stop
                     else:
@@ -73,6 +73,13 @@ def run_all(
             todo.put(None)
     if failure is not None:
         raise failure
+
+
+def _next(queue: "SimpleQueue[T]") -> T:
+    """A signal that comes just before a wait, or on another thread, is handled only when the wait ends."""
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=0.2)
 
 
 @contextmanager
