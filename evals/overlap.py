@@ -31,7 +31,7 @@ def main() -> int:
     written = (
         example for path in bundled("data", "training").glob("*.txt") for _, example in read_examples(path)
     )
-    texts = [" ".join(example.sentences) for example in written]
+    texts = [" ".join(sentence for sentence, _ in example.rows + example.spares) for example in written]
     texts += [
         path.read_text("utf-8")
         for path in (*bundled("prompts").iterdir(), *bundled("data", "generator").iterdir())
