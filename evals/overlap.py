@@ -17,6 +17,7 @@ from rmath_agent.resources import bundled
 from rmath_agent.tuning.example import read_examples
 
 RUN, COPIED = 10, 0.25
+PUBLIC = ("rmath-en", "rmath-zh", "logical-deduction", "grid-puzzle")
 
 
 def runs(text: str) -> set[tuple[str, ...]]:
@@ -38,8 +39,9 @@ def main() -> int:
     ]
     ours = set().union(*map(runs, texts))
     worst = 0.0
-    for name in DATASETS:
-        items = load(name, data=None if name in ("knights", "puzzles", "yardstick") else data)
+    for name in (*DATASETS, "calibration"):
+        source = name if name in DATASETS else str(bundled("data", f"{name}.jsonl"))
+        items = load(source, data=data if name in PUBLIC else None)
         shares = [len(own & ours) / len(own) for item in items if (own := runs(item.text))]
         print(
             f"{name}: {sum(map(bool, shares))} of {len(items)} items share a run; at most {max(shares):.0%}"

@@ -14,7 +14,7 @@ from rmath_agent.tuning.corpus import problems
 from rmath_agent.tuning.example import Example, read_examples
 from rmath_agent.tuning.generator import generate
 
-GENERATED_SHARE = 0.2
+GENERATED_SHARE = 0.1
 SETS_FIRST_SHARE = 0.72
 _PLAIN_CLUE = re.compile(r"(?!ask |exactly |all |at |no )[^;]*[=<>][^;]*")
 _SKIPPED_CLUES, _SKIPPED_OTHERS = 0.6, 0.15
@@ -58,11 +58,10 @@ def _easy_rows(example: Example, rng: random.Random) -> set[int]:
 
 
 def _stream(written: list[Example], rng: random.Random) -> Iterator[Example]:
-    """In each pass, a puzzle with spare rows comes twice: most of its wording is hard."""
-    written = [*written, *(example for example in written if example.spares)]
+    """Each pass takes every puzzle once, and then those with spare rows again: their wording is hard."""
+    spared = [example for example in written if example.spares]
     while True:
-        rng.shuffle(written)
-        for example in written:
+        for example in (*rng.sample(written, len(written)), *rng.sample(spared, len(spared))):
             while rng.random() < GENERATED_SHARE:
                 yield vary(generate(rng), rng)
             yield vary(example, rng)
