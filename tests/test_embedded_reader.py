@@ -61,6 +61,14 @@ def test_blaming_the_puzzle_takes_more_confidence_than_solving_it():
     assert solve(TEXT, model=Scripted(clash, clash, 0.75)).status == "contradictory"
 
 
+def test_a_truth_rule_that_fails_whatever_is_said_is_not_blamed_on_the_puzzle():
+    miscount = "Bo says Ada != pony ; all = true ; all = false"
+    result = solve(TEXT, model=Scripted(miscount, miscount, 0.99))
+    assert (result.status, result.failed_sentence) == ("unread", 2) and "truth rule" in result.message
+    clash = "Bo says Ada != pony ; Bo says Ada != gecko ; all = true"
+    assert solve(TEXT, model=Scripted(clash, clash, 0.99)).status == "contradictory"
+
+
 def test_a_lone_answer_needs_less_confidence_than_a_lone_flaw():
     assert solve(TEXT, model=Scripted("Ada != pony", "Ada != Bo", 0.7)).answer == "pony"
     assert solve(TEXT, model=Scripted("Ada != pony", "Ada != Bo", 0.5)).status == "unread"

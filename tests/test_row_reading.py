@@ -8,7 +8,13 @@ from rmath_agent.logic.printer import show
 from rmath_agent.logic.scope import scope_of
 from rmath_agent.models.embedded import _ends_at_newline
 from rmath_agent.translate.doubts import doubt
-from rmath_agent.translate.mentions import aliases_in, in_the_texts_words, possible_speakers, spelt_out
+from rmath_agent.translate.mentions import (
+    aliases_in,
+    in_the_texts_words,
+    possible_speakers,
+    respellings_in,
+    spelt_out,
+)
 from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf
 
 
@@ -68,6 +74,22 @@ def test_short_names_are_spelt_out_only_when_one_name_fits():
     (said,) = bodies("Bo says I != driver and Miss Ada = chefs")
     assert show(spelt_out(said, SCOPE)) == "Bo says Bo != tram driver and Ada = chef"
     assert "driver" not in aliases_in(scope_of(bodies("one job: tram driver, bus driver")))
+
+
+def test_a_name_may_be_spaced_as_its_sentence_spaces_it():
+    scope = scope_of(bodies("who An An, Xiaomei, jar B ; order seat: 1..12"))
+    assert set(respellings_in(scope, "Anan sits by Xiao Mei, not by Xiao Li, in 1 2.")) == {
+        "Anan",
+        "Xiao Mei",
+    }
+    (said,) = bodies("Xiao Mei says I < Anan and B > Xiao Li")
+    assert show(spelt_out(said, scope)) == "Xiaomei says Xiaomei < An An and jar B > Xiao Li"
+
+
+def test_two_names_with_the_same_letters_stay_apart():
+    scope = scope_of(bodies("who Li An, Lian ; property won"))
+    (clue,) = bodies("Li An = won and Lian != won")
+    assert spelt_out(clue, scope) == clue and not respellings_in(scope, "Li-an won.")
 
 
 def test_a_declared_value_is_put_back_in_the_texts_words():

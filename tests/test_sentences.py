@@ -66,6 +66,8 @@ def test_offsets_point_into_the_text():
         ("both", 2),
         ("$1,200", 1200),
         ("onlytwo", 2),
+        ("the last stop but one", 2),
+        ("next to heaviest", 2),
         ("两句", 2),
         ("二十五岁", 25),
     ],
@@ -78,6 +80,10 @@ def test_names_may_differ_by_number_and_case():
     words = Vocabulary("The Ponies, the firemen and PQR live in the second house.")
     assert all(map(words.has, ["pony", "fireman", "Q", "2", "2nd house"]))
     assert not any(map(words.has, ["horse", "Z", "3"]))
+
+
+def test_a_name_may_be_run_together():
+    assert Vocabulary("Anan won.").has("An An") and not Vocabulary("Anan won in 12.").has("1 2")
 
 
 def test_language():

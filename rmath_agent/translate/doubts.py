@@ -57,5 +57,14 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     return None
 
 
+def miscounted(conflict: Sequence[s.Body]) -> bool:
+    """Whether truth rules clash whatever the speakers say. Misreadings do that far more than puzzles."""
+    return bool(conflict) and all(map(is_truth_rule, conflict))
+
+
+def is_truth_rule(body: s.Body) -> bool:
+    return isinstance(body, s.Clue) and any(isinstance(node, s.Truth) for node in s.walk(body))
+
+
 def _is_equality(node: s.Node) -> bool:
     return isinstance(node, s.Compare) and node.op == "="

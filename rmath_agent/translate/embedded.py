@@ -11,6 +11,7 @@ from typing import Literal
 
 from rmath_agent.models.base import TunedModel
 from rmath_agent.result import Attempt, Result
+from rmath_agent.translate.doubts import miscounted
 from rmath_agent.translate.draft import Draft
 from rmath_agent.translate.language import is_english
 from rmath_agent.translate.mending import Reading, judged, mended
@@ -82,11 +83,15 @@ class EmbeddedReader:
         valid = [reading for reading in readings if reading.valid]
         if best.review.declined:
             return best.review.result
-        if not valid:
+        if not best.review.problem:
             reason = f"The embedded model found no valid reading: {best.review.problems[0]}. {_STRONGER}"
             return self._unread(best.draft.notation, reason, best.review.result.failed_sentence)
+        conflict = best.review.result.conflict
+        if miscounted([best.review.problem.reading[clue.line - 1].body for clue in conflict]):
+            reason = f"The embedded model read a truth rule that no statements could meet. {_STRONGER}"
+            return self._unread(best.draft.notation, reason, conflict[-1].sentences[0])
         votes = [outcome(reading.review) for reading in valid if reading.confidence >= FORCED]
-        agreed = all(vote == outcome(best.review) for vote in votes)
+        agreed = all(vote == votes[0] for vote in votes)
         solved = all(question.status == "solved" for question in best.review.result.questions)
         answering, blaming = ALONE if len(votes) < 2 else AGREED
         if agreed and best.confidence >= (answering if solved else blaming):

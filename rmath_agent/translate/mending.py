@@ -10,7 +10,7 @@ from functools import cache, partial
 
 from rmath_agent.logic import syntax as s
 from rmath_agent.translate.changes import dropped
-from rmath_agent.translate.doubts import doubt
+from rmath_agent.translate.doubts import doubt, is_truth_rule
 from rmath_agent.translate.draft import Draft, bodies
 from rmath_agent.translate.review import Review, rejected, review
 from rmath_agent.translate.rows import RowReader
@@ -108,7 +108,4 @@ def _bodies(draft: Draft) -> list[s.Body]:
 
 def _lacks_rule(draft: Draft) -> bool:
     lines = _bodies(draft)
-    ruled = any(
-        isinstance(node, s.Truth) for body in lines if isinstance(body, s.Clue) for node in s.walk(body)
-    )
-    return not ruled and any(isinstance(body, s.Statement) for body in lines)
+    return not any(map(is_truth_rule, lines)) and any(isinstance(body, s.Statement) for body in lines)

@@ -41,7 +41,7 @@ def possible_speakers(sentences: Sequence[str], at: int) -> list[str]:
 
 
 def aliases_in(scope: Scope) -> dict[str, s.Name]:
-    """Each start or end of a name that could mean no other, such as "driver" for "tram driver"."""
+    """Each start or end of a name that could mean no other: "driver" for "tram driver", "B" for "jar B"."""
     meanings = defaultdict(set)
     for name in scope.related:
         words = name.text.split(" ")
@@ -52,11 +52,20 @@ def aliases_in(scope: Scope) -> dict[str, s.Name]:
     found = {
         short: names.pop()
         for short, names in meanings.items()
-        if len(names) == 1 and len(short) > 2 and fold(short) not in taken and short not in KEYWORDS
+        if len(names) == 1
+        and (len(short) > 2 or short.istitle())
+        and fold(short) not in taken
+        and short not in (*KEYWORDS, _SELF)
     }
     if scope.entities and fold(_SELF) not in taken:
         found[_SELF] = scope.entities[0]  # for the grammar: it goes wherever a person does
     return found
+
+
+def respellings_in(scope: Scope, sentence: str) -> dict[str, s.Name]:
+    """The sentence's own spacing of declared names, such as "Xiaomei" for "Xiao Mei"."""
+    found = {phrase: _respaced(s.Name(phrase), scope) for phrase in _phrases(sentence)}
+    return {phrase: name for phrase, name in found.items() if name.text != phrase}
 
 
 def spelt_out(body: s.Body, scope: Scope) -> s.Body:
@@ -66,13 +75,13 @@ def spelt_out(body: s.Body, scope: Scope) -> s.Body:
 
     def exact(name: s.Name) -> s.Name:
         if name.within or fold(name.text) in declared or name == speaker:
-            return name
+            return _respaced(name, scope)
         if name.text == _SELF:
-            return speaker or name
+            return _respaced(speaker or name, scope)
         untitled = re.sub("^[A-Z][a-z]+ ", "", name.text)
         meant = [other for other in scope.related if _alike(name.text, other.text)]
         meant += [other for other in scope.entities if other.text == untitled]
-        return aliases.get(name.text) or (meant[0] if len(meant) == 1 else name)
+        return aliases.get(name.text) or (meant[0] if len(meant) == 1 else _respaced(name, scope))
 
     renamed: s.Body = _renamed(body, exact)
     return renamed
@@ -102,6 +111,18 @@ def without_repeats(body: s.Body) -> s.Body:
 
 def _declared(scope: Scope) -> set[str]:
     return {fold(name.text) for name in (*scope.related, *scope.labels, *scope.facts)}
+
+
+def _respaced(name: s.Name, scope: Scope) -> s.Name:
+    """The one declared name that has the same letters, or else the name itself."""
+    if name.within or not name.text.replace(" ", "").replace("-", "").isalpha():
+        return name
+    meant = [other for other in scope.related if _letters(other.text) == _letters(name.text)]
+    return meant[0] if len(meant) == 1 else name
+
+
+def _letters(text: str) -> str:
+    return re.sub("[ -]", "", text).casefold()
 
 
 def _alike(one: str, other: str) -> bool:

@@ -24,6 +24,7 @@ _WORDS = {
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "十": 10, "百": 100, "千": 1000, "万": 10**4}
 _HAN = {**{digit: value for value, digit in enumerate("零一二三四五六七八九")}, "两": 2, "俩": 2, "仨": 3}
 _FUSED = re.compile(r"(?:only|exactly|just|other|the|all|and|of|are|is)(\w+)|(\w+?)(?:of|people|are|were)")
+_SECOND_FROM_AN_END = re.compile(r"next.to.(?:last|\w+est\b)|\b(?:last|\w{2,}est)(?: \w+)? but one", re.I)
 
 
 def numbers_in(text: str) -> set[Decimal]:
@@ -45,7 +46,7 @@ def numbers_in(text: str) -> set[Decimal]:
         elif word != "and":
             previous = 0
         found.update([previous] if previous else [])
-    if re.search(r"(next.to.last|last but one)", text, re.IGNORECASE):
+    if _SECOND_FROM_AN_END.search(text):
         found.add(2)
     for run in re.findall(f"[{''.join(_HAN)}十百千万]+", text):
         total = digit = 0

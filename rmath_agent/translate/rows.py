@@ -16,6 +16,7 @@ from rmath_agent.translate.mentions import (
     aliases_in,
     in_the_texts_words,
     possible_speakers,
+    respellings_in,
     spelt_out,
     without_repeats,
 )
@@ -57,7 +58,7 @@ class RowReader:
 
     def redrawn(self, draft: Draft, at: int, seed: int, kind: Kind = "entry") -> Draft:
         """The same draft, with one row drawn afresh to fit all the others: the likeliest for seed 0."""
-        prompt = self._read_so_far(draft.sets if draft.sets_first else None, draft.rows[:at])
+        prompt = self._before_row(draft, at)
         scope, speakers = _scope(draft.sets), _speakers(draft.rows)
         if not (speakers and bodies(draft.rows[at])) or _speakers([draft.rows[at]]):
             speakers = self._may_speak(draft.rows, at, scope)  # a rule keeps to those who do speak
@@ -71,7 +72,7 @@ class RowReader:
     def branched(self, draft: Draft, number: int, start: str) -> Draft:
         """The same draft, with one part finished from this start, under no grammar. The rest is unchanged."""
         if number:
-            before = self._read_so_far(draft.sets if draft.sets_first else None, draft.rows[: number - 1])
+            before = self._before_row(draft, number - 1)
             prompt, limit = before + transcript.cue(self.sentences[number - 1]), _ROW_TOKENS
         else:
             before = self._read_so_far(None, () if draft.sets_first else draft.rows)
@@ -79,6 +80,9 @@ class RowReader:
         rest = "" if "\n" in start else self._complete(prompt + start, ANY_LINE, limit).text
         part = Reply(start + rest)
         return draft.with_part(number, _spelt_out(part, _scope(draft.sets)) if number else self._own(part))
+
+    def _before_row(self, draft: Draft, at: int) -> str:
+        return self._read_so_far(draft.sets if draft.sets_first else None, draft.rows[:at])
 
     def _read_so_far(self, sets: Reply | None, rows: Sequence[Reply]) -> str:
         turns = (transcript.cue(text) + row.text for text, row in zip(self.sentences, rows, strict=False))
@@ -118,7 +122,8 @@ class RowReader:
         prompt = before + transcript.cue(self.sentences[at])
         if scope:
             numbers = re.findall("[0-9]+", self.sentences[at])
-            grammar = scoped_gbnf(kind, speakers, scope, aliases_in(scope), numbers)
+            aliases = aliases_in(scope) | respellings_in(scope, self.sentences[at])
+            grammar = scoped_gbnf(kind, speakers, scope, aliases, numbers)
         else:
             grammar = free_gbnf(kind, speakers)
         row = self._complete(prompt, grammar, _ROW_TOKENS, seed)

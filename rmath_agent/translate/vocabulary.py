@@ -27,7 +27,9 @@ class Vocabulary:
     def has(self, name: str) -> bool:
         """Every word of the name occurs, allowing for plurals, fused words and numbers written out."""
         words = _words(name)
-        return all(map(self._has_word, words)) if words else name in self._text
+        if not words:
+            return name in self._text
+        return all(map(self._has_word, words)) or ("".join(words).isalpha() and "".join(words) in self.words)
 
     def mentions(self, name: str) -> bool:
         """Stricter than `has`: the name itself occurs, and a single letter only as a capital."""
