@@ -116,6 +116,15 @@ def test_the_train_command_takes_a_file(base, tmp_path):
     assert json.loads((tmp_path / "run" / "training.json").read_text())["stages"][0]["examples"] == 1
 
 
+def test_an_adapter_to_start_from_names_the_base(base, tmp_path, monkeypatch):
+    monkeypatch.chdir(base.parent)  # an adapter records its base without a path
+    worked.write_worked(tmp_path / "train.json", [worked.Worked("Ada or Bo", "", "Answer: Bo")])
+    command = ["train", "--task", "nine-step", "--data", str(tmp_path / "train.json"), "--tokens", "20"]
+    assert main([*command, "--out", str(tmp_path / "a"), "--base", str(base)]) == 0
+    assert main([*command, "--out", str(tmp_path / "b"), "--start-from", str(tmp_path / "a/adapter")]) == 0
+    assert json.loads((tmp_path / "b" / "training.json").read_text())["base"] == base.name
+
+
 def test_a_folder_with_no_model_is_named(base, tmp_path):
     with pytest.raises(ModelUnavailableError, match="cannot load"):
         open_model(f"hf:{tmp_path}", cache=False).chat([Message("user", "Bo")])

@@ -27,7 +27,9 @@ def register(commands: Commands) -> None:
         help="training files (default: bundled or generated puzzles)",
     )
     parser.add_argument(
-        "--base", metavar="NAME", help="a Hugging Face model (default: SmolLM2-135M-Instruct)"
+        "--base",
+        metavar="NAME",
+        help="a Hugging Face model (default: that of --start-from, or SmolLM2-135M-Instruct)",
     )
     parser.add_argument("--start-from", type=Path, metavar="DIR", help="an adapter to continue from")
     parser.add_argument(
@@ -58,11 +60,14 @@ def _export(options: argparse.Namespace) -> int:
 def _run(options: argparse.Namespace) -> int:
     if not all(map(find_spec, ("torch", "transformers", "peft"))):
         raise InputError('training needs the train extra: run pip install ".[train]" in the checkout')
+    from rmath_agent.models.adapter import read_adapter
     from rmath_agent.tuning import worked
     from rmath_agent.tuning.curriculum import translation_examples
     from rmath_agent.tuning.settings import Settings
     from rmath_agent.tuning.trainer import train
 
+    if options.start_from and not options.base:
+        options.base = read_adapter(options.start_from).base
     names = ("base", "start_from", "tokens", "learning_rate", "workers", "seed")
     settings = Settings(**{name: value for name in names if (value := getattr(options, name)) is not None})
     if options.task == "nine-step":
