@@ -1,4 +1,4 @@
-"""The yardstick's stored readings give its stored verdicts. A failure names rows by id and shows no text."""
+"""Our sets' stored readings give their stored verdicts. A failure names rows by id and shows no text."""
 
 import json
 from collections import Counter
@@ -10,8 +10,8 @@ from rmath_agent.datasets import load
 from rmath_agent.resources import bundled
 
 
-def rows():
-    with bundled("data", "yardstick.jsonl").open(encoding="utf-8") as lines:
+def rows(name="yardstick"):
+    with bundled("data", f"{name}.jsonl").open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
 
@@ -29,8 +29,9 @@ def require_none(ids, problem):
         pytest.fail(f"{problem}: {', '.join(ids)}", pytrace=False)
 
 
-def test_every_reading_gives_its_verdict():
-    require_none([row["id"] for row in rows() if not agrees(row, None)], "another verdict")
+@pytest.mark.parametrize("name", ["yardstick", "calibration"])
+def test_every_reading_gives_its_verdict(name):
+    require_none([row["id"] for row in rows(name) if not agrees(row, None)], "another verdict")
 
 
 def test_dev_readings_are_faithful_to_their_texts():
