@@ -69,6 +69,25 @@ def test_a_truth_rule_that_fails_whatever_is_said_is_not_blamed_on_the_puzzle():
     assert solve(TEXT, model=Scripted(clash, clash, 0.99)).status == "contradictory"
 
 
+@pytest.mark.parametrize("slip", ["Ada != pony", "Ada says Ada != pony"])
+def test_the_rest_of_a_quotation_stays_with_its_speaker(slip):
+    class Forgetful(Scripted):
+        def complete(self, prompt, **options):
+            ends = {
+                'pony." >> Bo says': "Ada != pony",
+                "gecko. >>": "Bo says Bo = gecko",
+                "lies. >>": "all = false",
+            }
+            row = next((row for end, row in ends.items() if prompt.endswith(end)), None)
+            if row is None:
+                return super().complete(prompt, **options)
+            return Reply(transcript.reply(row), logprobs=(0.0,), pieces=(transcript.reply(row),))
+
+    speech = 'Bo says, "I keep the gecko. Ada does not keep the pony." Bo always lies.'
+    result = solve(TEXT.replace("Ada does not keep the pony.", speech), model=Forgetful(slip, slip, 0.99))
+    assert result.status == "contradictory" and "] Bo says Ada != pony" in result.notation
+
+
 def test_a_lone_answer_needs_less_confidence_than_a_lone_flaw():
     assert solve(TEXT, model=Scripted("Ada != pony", "Ada != Bo", 0.7)).answer == "pony"
     assert solve(TEXT, model=Scripted("Ada != pony", "Ada != Bo", 0.5)).status == "unread"

@@ -16,6 +16,7 @@ from rmath_agent.translate.mentions import (
     spelt_out,
 )
 from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf
+from rmath_agent.translate.speeches import still_speaking
 
 
 def bodies(row):
@@ -96,6 +97,23 @@ def test_a_declared_value_is_put_back_in_the_texts_words():
     (declared,) = bodies("match job: painting, baker, thirty, unpaid")
     text = ["They are painters, bakers, thirteen and paid."]
     assert in_the_texts_words(declared, text).members == ("painter", "baker", "thirty", "unpaid")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "speaker"),
+    [
+        ('Ada says, "Bo is the vet.', 'Cy is the chef."', "Ada"),
+        ("Ada: “Bo is the vet.", "Cy is the chef.”", "Ada"),
+        ('Ada says, "Bo is the vet."', 'Cy is the "chef".', None),
+        ('Ada says, "Bo is the vet.', "Cy is the chef.", None),
+        ('Ada says, "Bo is the vet.', 'Bo says, "Cy is the chef."', None),
+        ('Ada says, "Bo is the vet.', 'Bo says, Cy is the chef."', None),
+        ('The judge said, "Ada calls Bo the vet.', 'Bo calls Cy the chef."', None),
+    ],
+)
+def test_a_speech_runs_on_only_inside_its_speakers_closed_quotation(first, second, speaker):
+    found = still_speaking([first, second], [bodies("Ada says Bo = vet")])
+    assert (found and found.text) == speaker
 
 
 def test_a_common_noun_speaks_only_near_reported_speech():

@@ -11,8 +11,8 @@ from rmath_agent.logic.decoding import gbnf
 from rmath_agent.logic.printer import show
 from rmath_agent.logic.scope import Scope
 
-Kind = Literal["entry", "question", "rule"]
-"""Any row, a question, or a rule on how many statements are true."""
+Kind = Literal["entry", "question", "rule", "formula"]
+"""Any row, a question, a rule on how many statements are true, or what follows `says`."""
 
 ANY_LINE = 'root ::= [^\\n]* "\\n"\n'
 

@@ -21,6 +21,7 @@ from rmath_agent.translate.mentions import (
     without_repeats,
 )
 from rmath_agent.translate.row_grammar import ANY_LINE, Kind, declarations_gbnf, free_gbnf, scoped_gbnf
+from rmath_agent.translate.speeches import still_speaking, strays
 
 _DECLARATION_TOKENS, _ROW_TOKENS = 250, 100
 _MARKS = (" setup", " filler")
@@ -62,7 +63,7 @@ class RowReader:
         scope, speakers = _scope(draft.sets), _speakers(draft.rows)
         if not (speakers and bodies(draft.rows[at])) or _speakers([draft.rows[at]]):
             speakers = self._may_speak(draft.rows, at, scope)  # a rule keeps to those who do speak
-        return draft.with_part(at + 1, self._row(prompt, at, scope, speakers, kind, seed))
+        return draft.with_part(at + 1, self._row(prompt, draft.rows[:at], scope, speakers, kind, seed))
 
     def supplied(self, draft: Draft, kind: Kind, places: Sequence[int]) -> Draft:
         """Put a missing question or truth rule in whichever of these rows the model finds likeliest."""
@@ -103,7 +104,7 @@ class RowReader:
         scope = _scope(sets) if sets else None
         while (at := len(rows)) < len(self.sentences) and not (rows and rows[-1].truncated):
             speakers = self._may_speak(rows, at, scope)
-            rows.append(self._row(self._read_so_far(sets, rows), at, scope, speakers))
+            rows.append(self._row(self._read_so_far(sets, rows), rows, scope, speakers))
         return tuple(rows)
 
     def _may_speak(self, rows: Sequence[Reply], at: int, scope: Scope | None) -> list[str]:
@@ -113,20 +114,20 @@ class RowReader:
     def _row(
         self,
         before: str,
-        at: int,
+        rows: Sequence[Reply],
         scope: Scope | None,
         speakers: list[str],
         kind: Kind = "entry",
         seed: int = 0,
     ) -> Reply:
-        prompt = before + transcript.cue(self.sentences[at])
-        if scope:
-            numbers = re.findall("[0-9]+", self.sentences[at])
-            aliases = aliases_in(scope) | respellings_in(scope, self.sentences[at])
-            grammar = scoped_gbnf(kind, speakers, scope, aliases, numbers)
-        else:
-            grammar = free_gbnf(kind, speakers)
-        row = self._complete(prompt, grammar, _ROW_TOKENS, seed)
+        """The row that follows these."""
+        sentence = self.sentences[len(rows)]
+        prompt = before + transcript.cue(sentence)
+        row = self._complete(prompt, _grammar(kind, sentence, scope, speakers), _ROW_TOKENS, seed)
+        speaker = still_speaking(self.sentences, [bodies(earlier) for earlier in rows])
+        if speaker and strays(bodies(_spelt_out(row, scope)), speaker):
+            start, grammar = f" {show(speaker)} says", _grammar("formula", sentence, scope, speakers)
+            row = _begun(start, self._complete(prompt + start, grammar, _ROW_TOKENS, seed))
         if row.rivals and row.text.rstrip() in _MARKS:
             # The two marks mean the same to the checker, so their chances add up.
             other = sum(math.exp(logprob) for piece, logprob in row.rivals[0] if piece in _MARKS)
@@ -144,6 +145,20 @@ class RowReader:
         self._usage.output_tokens += reply.output_tokens
         self._usage.calls += 1
         return reply
+
+
+def _grammar(kind: Kind, sentence: str, scope: Scope | None, speakers: Sequence[str]) -> str:
+    if not scope:
+        return free_gbnf(kind, speakers)
+    aliases = aliases_in(scope) | respellings_in(scope, sentence)
+    return scoped_gbnf(kind, speakers, scope, aliases, re.findall("[0-9]+", sentence))
+
+
+def _begun(start: str, rest: Reply) -> Reply:
+    """A row whose start was given to the model, and so costs no confidence."""
+    rivals = ((), *rest.rivals) if rest.rivals else ()
+    pieces, logprobs = (start, *rest.pieces), (0.0, *rest.logprobs)
+    return replace(rest, text=start + rest.text, pieces=pieces, logprobs=logprobs, rivals=rivals)
 
 
 def _scope(sets: Reply) -> Scope | None:

@@ -1,0 +1,36 @@
+"""Whose speech a sentence goes on with, where the text's quotation marks settle it."""
+
+import re
+from collections.abc import Sequence
+
+from rmath_agent.logic import syntax as s
+from rmath_agent.translate.vocabulary import Vocabulary
+
+_MARK = re.compile(r'(?P<opening>“|(?<![^\s(:])"(?=\S))|[”"]')
+_NEW_SPEAKER = re.compile(r"\w(?::| (?:said|says)\b)")
+
+
+def still_speaking(sentences: Sequence[str], rows: Sequence[Sequence[s.Body]]) -> s.Name | None:
+    """The speaker of the sentence that follows these rows, if it lies inside an earlier row's quotation.
+
+    Pasted text often loses marks, so the quotation must close before anyone else speaks. Its speaker must be
+    named before it opens, or it could be a narrator's report of what several people said.
+    """
+    at = len(rows)
+    marks = [(number, mark) for number, text in enumerate(sentences) for mark in _MARK.finditer(text)]
+    before = [(number, mark) for number, mark in marks if number < at]
+    if not before or len(before) == len(marks):
+        return None
+    (start, opening), (end, closing) = before[-1], marks[len(before)]
+    said = [body.speaker for body in rows[start] if isinstance(body, s.Statement) and body.speaker]
+    if not said or not opening["opening"] or closing["opening"]:
+        return None
+    if _NEW_SPEAKER.search(" ".join([*sentences[start + 1 : end], sentences[end][: closing.start()]])):
+        return None
+    return said[-1] if Vocabulary(sentences[start][: opening.start()]).mentions(said[-1].text) else None
+
+
+def strays(row: Sequence[s.Body], speaker: s.Name) -> bool:
+    """Whether a row begins as a plain fact or as someone else's words."""
+    first = row[0] if row else None
+    return isinstance(first, s.Clue) or (isinstance(first, s.Statement) and first.speaker != speaker)
