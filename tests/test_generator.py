@@ -67,6 +67,17 @@ def test_varying_a_written_puzzle_keeps_its_verdict():
         assert problems(original) or not problems(augment.vary(original, rng)), str(original)
 
 
+def test_a_name_that_is_also_spaced_another_way_is_not_renamed():
+    rows = (
+        ("Sanbao or Erhu won.", "setup"),
+        ("San Bao lost.", "Sanbao != winner"),
+        ("Who won?", "ask winner"),
+    )
+    puzzle = Example(("who Sanbao, Erhu", "one winner: Sanbao, Erhu"), rows, "solved", "Erhu")
+    renamed = augment.rename(puzzle, Random(0))
+    assert renamed.rows[1] == rows[1] and renamed.answer != "Erhu"
+
+
 def test_renaming_reaches_possessives_and_the_answer():
     original = example(
         ["one thief: Ada, Bo"],

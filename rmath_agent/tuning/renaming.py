@@ -103,9 +103,11 @@ def _renamable(example: Example) -> list[str]:
     )
 
     def stands_alone(name: str) -> bool:
-        """No part of the name turns up in another name, in another case, or fused to another word."""
+        """No part of the name turns up in another name, in another case or spacing, or fused to a word."""
         words = [word for word in name.lower().split() if len(word) > 1]
         loose = any(word in rest if len(word) > 3 else re.search(rf"\b{word}s?\b", rest) for word in words)
+        if words and re.search(rf"\b{'[ -]?'.join(name.lower().replace(' ', ''))}\b", rest):
+            return False
         return (
             bool(whole(name).search(text)) and not loose and not any(overlap(name, other) for other in others)
         )
