@@ -80,7 +80,6 @@ class EmbeddedReader:
 
     def _decide(self, readings: list[Reading]) -> Result:
         best = max(readings, key=lambda reading: (reading.valid, reading.confidence))
-        valid = [reading for reading in readings if reading.valid]
         if best.review.declined:
             return best.review.result
         if not best.review.problem:
@@ -90,7 +89,7 @@ class EmbeddedReader:
         if miscounted([best.review.problem.reading[clue.line - 1].body for clue in conflict]):
             reason = f"The embedded model read a truth rule that no statements could meet. {_STRONGER}"
             return self._unread(best.draft.notation, reason, conflict[-1].sentences[0])
-        votes = [outcome(reading.review) for reading in valid if reading.confidence >= FORCED]
+        votes = [outcome(one.review) for one in readings if one.valid and one.confidence >= FORCED]
         agreed = all(vote == votes[0] for vote in votes)
         solved = all(question.status == "solved" for question in best.review.result.questions)
         answering, blaming = ALONE if len(votes) < 2 else AGREED

@@ -117,7 +117,8 @@ def _respaced(name: s.Name, scope: Scope) -> s.Name:
     """The one declared name that has the same letters, or else the name itself."""
     if name.within or not name.text.replace(" ", "").replace("-", "").isalpha():
         return name
-    meant = [other for other in scope.related if _letters(other.text) == _letters(name.text)]
+    letters = _letters(name.text)
+    meant = [other for other in scope.related if _letters(other.text) == letters]
     return meant[0] if len(meant) == 1 else name
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rmath_agent.logic import syntax as s
 from rmath_agent.translate.vocabulary import Vocabulary
 
-_MARK = re.compile(r'(?P<opening>“|(?<![^\s(:])"(?=\S))|[”"]')
+QUOTATION_MARK = re.compile(r'(?P<opening>“|(?<![^\s(:])"(?=\S))|[”"]')
 _NEW_SPEAKER = re.compile(r"\w(?::| (?:said|says)\b)")
 
 
@@ -17,7 +17,9 @@ def still_speaking(sentences: Sequence[str], rows: Sequence[Sequence[s.Body]]) -
     named before it opens, or it could be a narrator's report of what several people said.
     """
     at = len(rows)
-    marks = [(number, mark) for number, text in enumerate(sentences) for mark in _MARK.finditer(text)]
+    marks = [
+        (number, mark) for number, text in enumerate(sentences) for mark in QUOTATION_MARK.finditer(text)
+    ]
     before = [(number, mark) for number, mark in marks if number < at]
     if not before or len(before) == len(marks):
         return None

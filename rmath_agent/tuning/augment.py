@@ -8,6 +8,7 @@ from random import Random
 
 from rmath_agent.translate.numbers import numbers_in
 from rmath_agent.translate.sentences import split
+from rmath_agent.translate.speeches import QUOTATION_MARK
 from rmath_agent.tuning.example import Example
 from rmath_agent.tuning.renaming import declared, rename, speakers, whole
 
@@ -154,10 +155,7 @@ def requote(example: Example, rng: Random) -> Rows:
     def mark(match: re.Match[str]) -> str:
         return opening if match["opening"] else closing
 
-    return [
-        (re.sub(r'(?P<opening>“|(?<![^\s(:])"(?=\S))|[”"]', mark, text), reading)
-        for text, reading in example.rows
-    ]
+    return [(QUOTATION_MARK.sub(mark, text), reading) for text, reading in example.rows]
 
 
 def swap_contractions(example: Example, rng: Random) -> Rows:
