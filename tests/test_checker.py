@@ -112,6 +112,11 @@ def test_conflicts_are_minimal():
             "who Ada, Bo ; match pet: cat, dog ; property won ; no = won ; Bo = cat ; ask table",
             ["Ada | dog | not won\nBo | cat | not won"],
         ),
+        (
+            "who Ada, Bo, Cy ; match job: cook, vet, spy ; order age: 1..3 ; Ada > cook ; Bo > cook"
+            " ; Ada != vet ; ask table (job)",
+            ["Ada | spy\nBo | vet\nCy | cook"],
+        ),
     ],
 )
 def test_constructs(notation, answers):

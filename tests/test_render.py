@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from rmath_agent import check, solve
+from rmath_agent import NotationError, check, solve
 from rmath_agent.cli import main
 from rmath_agent.models.base import Reply
 from rmath_agent.render.page import page
@@ -79,6 +79,15 @@ def test_a_truncated_list_says_so():
     shown = render(check("who A, B, C, D, E ; order place: 1..5 ; ask table ; ask A = 1"))
     assert shown.startswith("Question 1. Ambiguous: more than 20 tables fit.")
     assert "Question 2. Ambiguous: these answers all fit: yes; no" in shown
+
+
+def test_a_table_of_some_sets_shows_no_value_of_the_others_as_an_answer():
+    jobs = "who Ada, Bo, Cy ; match job: cook, vet, spy ; order age: 1..3 ; Ada > cook ; Bo > cook"
+    answer = render(check(f"{jobs} ; Ada != vet ; ask table (job)")).partition("Why:")[0]
+    assert re.search(r"Ada +spy\n", answer) and "age" not in answer
+    assert render(check(f"{jobs} ; ask table (job)")).startswith("Ambiguous: 2 tables fit.")
+    with pytest.raises(NotationError, match="'Ada' is not the label of a set"):
+        check(f"{jobs} ; ask table (Ada)")
 
 
 def test_a_clash_is_quoted_with_its_mends():

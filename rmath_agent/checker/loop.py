@@ -55,7 +55,7 @@ class Loop:
         fits: list[Fit] = []
         candidates: list[Candidate] = []
         if question.kind == "table":
-            lits = [lit for cell in self.problem.cells for _, lit in cell.choices]
+            lits = [lit for cell in self.problem.cells_for(question) for _, lit in cell.choices]
             others = self.distinct(lits, [])
         else:
             # Step 2: this candidate is true and the rest are false.
@@ -99,7 +99,7 @@ class Loop:
 
     def _describe(self, question: Question, world: Holding) -> str:
         if question.kind == "table":
-            return "\n".join(" | ".join(row) for row in table_of(self.problem, world))
+            return "\n".join(" | ".join(row) for row in table_of(self.problem, question, world))
         holding = [text for text, lit in question.candidates if lit in world]
         return ", ".join(holding) or ("nobody" if question.kind == "who" else "none")
 
@@ -135,8 +135,10 @@ class Loop:
             status=status,
             answer=fits[0][0] if solved else None,
             answers=[text for text, _ in listed],
-            worlds=[world_of(self.problem, world) for _, world in listed],
+            worlds=[world_of(self.problem, question, world) for _, world in listed],
             candidates=candidates,
-            table=table_of(self.problem, fits[0][1]) if solved and question.kind == "table" else None,
+            table=table_of(self.problem, question, fits[0][1])
+            if solved and question.kind == "table"
+            else None,
             truncated=len(fits) > LISTED_ANSWERS,
         )

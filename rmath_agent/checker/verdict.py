@@ -42,7 +42,7 @@ class QuestionResult(_Model):
     answer: str | None
     answers: list[str]
     worlds: list[World]
-    """One for each answer."""
+    """One for each answer. For a table of some sets, it holds those sets only."""
     candidates: list[Candidate]
     table: list[list[str]] | None = None
     truncated: bool = False

@@ -119,7 +119,8 @@ def _goals(facts: Facts, oracle: MeteredOracle, verdict: Verdict) -> list[Lit]:
     clues, goals = [clue.lit for clue in problem.clues], []
     for question, result in zip(problem.questions, verdict.questions, strict=True):
         if question.kind == "table":
-            goals += oracle.forced([lit for cell in problem.cells for _, lit in cell.choices], clues, [])
+            asked = [lit for cell in problem.cells_for(question) for _, lit in cell.choices]
+            goals += oracle.forced(asked, clues, [])
             continue
         true = [lit for _, lit in question.candidates]
         false = [-lit for lit in true]

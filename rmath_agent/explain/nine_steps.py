@@ -127,7 +127,7 @@ class _Trace:
     def _entries(self) -> Iterator[str]:
         say = self.say
         yield self._step("2-8", say("Assume each value in turn.", "依次假设每个取值。"))
-        for cell in self.problem.cells:
+        for cell in self.problem.cells_for(self.question):
             outcomes = [
                 value + say(" ", "") + (self._clash(self.loop.clues, [lit]) or say("fits", "不矛盾"))
                 for value, lit in cell.choices

@@ -88,7 +88,7 @@ class Setter:
 
     def _outcome(self, question: Question, world: Holding) -> Lit:
         """The literal that says the question is answered as it is in this world."""
-        cells = [choice for cell in self.problem.cells for choice in cell.choices]
+        cells = [choice for cell in self.problem.cells_for(question) for choice in cell.choices]
         lits = [lit for _, lit in (cells if question.kind == "table" else question.candidates)]
         return self.problem.circuit.all(lit if lit in world else -lit for lit in lits)
 

@@ -227,6 +227,9 @@ class Words:
                 return say(f"Who is X, where {blank}?", f"{blank}，X是谁？")
             case s.AskFormula(formula):
                 asked = self.formula(formula)
+            case s.AskTable(labels) if labels:
+                columns = say.all(label.text for label in labels)
+                return say(f"What is the table of {columns}?", f"{columns}的对应关系是什么？")
             case _:
                 return say("What is the whole table?", "完整的对应关系是什么？")
         return say(f"Is it so that {asked}?", f"{asked}，对吗？")

@@ -28,7 +28,7 @@ option: "option" words ":" formula
 ask_value: "ask" name "(" term ")"
 ask_formula: "ask" formula
 ask_count: "ask" "count" test
-ask_table: "ask" "table"
+ask_table: "ask" "table" ("(" words ("," words)* ")")?
 !ask_which: "ask" "which" ("could" | "cannot")?
 
 ?formula: if_then | conditional | choice

@@ -112,7 +112,7 @@ class _Tree(Transformer[Token, Any]):
     ask_value = staticmethod(s.AskValue)
     ask_formula = staticmethod(s.AskFormula)
     ask_count = staticmethod(s.AskCount)
-    ask_table = staticmethod(s.AskTable)
+    ask_table = staticmethod(lambda *labels: s.AskTable(labels))
     negation = staticmethod(s.Not)
     fact = staticmethod(s.Fact)
     compare = staticmethod(s.Compare)

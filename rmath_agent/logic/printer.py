@@ -105,8 +105,8 @@ def show(node: s.Node | None) -> str:
             return f"ask {show(formula)}"
         case s.AskCount(test):
             return f"ask count {show(test)}"
-        case s.AskTable():
-            return "ask table"
+        case s.AskTable(labels):
+            return f"ask table {_list(labels)}" if labels else "ask table"
         case s.AskWhich(mode):
             return "ask which" if mode == "must" else f"ask which {mode}"
         case s.Option(label, formula):

@@ -46,6 +46,8 @@ class Question:
     candidates: tuple[tuple[str, Lit], ...]
     options: tuple[int, ...] = ()
     """The `option` lines of an `ask which`."""
+    labels: tuple[str, ...] = ()
+    """The sets that an `ask table` is limited to."""
 
 
 @dataclass(frozen=True)
@@ -65,3 +67,7 @@ class Problem:
     @property
     def clues(self) -> list[Constraint]:
         return sorted((*self.class_a, *self.class_b), key=lambda clue: clue.line)
+
+    def cells_for(self, question: Question) -> list[Cell]:
+        """The entries that an answer to this question shows."""
+        return [cell for cell in self.cells if not question.labels or cell.label in question.labels]

@@ -12,8 +12,12 @@ def expand_question(formulas: Formulas, line: int, ask: s.Ask) -> Question:
     """The candidates of `ask which` are left empty: its option lines add them."""
     symbols, circuit = formulas.symbols, formulas.circuit
     match ask:
-        case s.AskTable():
-            return Question(line, "table", ())
+        case s.AskTable(names):
+            labels = [symbols.resolve(name, label=True) for name in names]
+            for name, label in zip(names, labels, strict=True):
+                if label not in symbols.sets:
+                    raise NotationError(f"{name.text!r} is not the label of a set", column=name.column)
+            return Question(line, "table", (), labels=tuple(label.text for label in labels))
         case s.AskWhich(mode):
             return Question(
                 line, "could" if mode == "could" else "cannot" if mode == "cannot" else "must", ()

@@ -217,7 +217,8 @@ class AskCount(Node):
 
 @dataclass(frozen=True)
 class AskTable(Node):
-    """Every subject's values."""
+    labels: tuple[Name, ...] = ()
+    """The sets whose values are wanted. Empty for all of them."""
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ class Outline:
         return next((question.formula for question in asked if question.line == line), "")
 
     def _asks_table(self, line: int) -> bool:
-        return self._asked(line) == "ask table"
+        return self._asked(line).partition(" (")[0] == "ask table"
 
     def _numbered(self, line: int) -> str:
         lines = [question.line for question in self.result.questions]

@@ -72,6 +72,7 @@ def scoped_gbnf(
         "teller": " | ".join(["speaker", *([choice(kinds)] if kinds else [])]),
         "test": "(speakers | tellers | having)? equality truth | group? equality name",
         "tellers": 'space "(" teller (space "," teller)* space ")"',
+        "ask_table": 'space "ask" space "table"',
         "would_say": 'teller space "would" space "say" space "(" formula space ")"',
     }
     if scope.scaled:
@@ -86,8 +87,10 @@ def scoped_gbnf(
     if scope.facts:
         atoms.append(choice(scope.facts))
     if scope.labels:
-        rules["by"] = f'space "by" {choice(scope.labels)}'
-        questions.append(f'space "ask" {choice(scope.labels)} space "(" term space ")"')
+        rules["label"] = choice(scope.labels)
+        rules["by"] = 'space "by" label'
+        rules["ask_table"] += ' (space "(" label (space "," label)* space ")")?'
+        questions.append('space "ask" label space "(" term space ")"')
     if scope.askable:
         questions.append(f'space "ask" {choice(scope.askable)}')
     alternatives = {"compare": compare, "atom": atoms, "question": questions}
