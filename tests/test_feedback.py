@@ -180,3 +180,13 @@ def test_any_langchain_model_and_chinese():
     text = "小舟和小禾一个养猫，一个养狗。小舟不养猫。小禾养什么？"
     notation = "who 小舟, 小禾\nmatch 宠物: 猫, 狗\n[1] setup\n[2] 小舟 != 猫\n[3] ask 宠物(小禾)"
     assert solve(text, model=FakeListChatModel(responses=[notation]), cache=False).answer == "猫"
+
+
+def test_an_option_may_leave_out_a_name_that_its_question_gives():
+    text = (
+        "Ada, Bo and Cy sit in a row. Ada is first. Where could Bo be?\nA) On the left end\nB) In the middle"
+    )
+    notation = "who Ada, Bo, Cy ; order seat: 1..3\n[1] setup\n[2] Ada = 1\n[3] ask which could\n"
+    notation += "[4] option A: Bo = 1\n[5] option B: Bo = 2"
+    assert check(notation, text).answer == "B"
+    assert "which sentence 5 does not mention" in check(notation.replace("Bo = 2", "Cy = 2"), text).message

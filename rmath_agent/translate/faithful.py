@@ -125,6 +125,7 @@ def _stray_names(
     siblings = [other.body for other in reading if not set(other.sentences).isdisjoint(line.sentences)]
     used = {fold(node.text) for other in siblings for node in s.walk(other) if isinstance(node, s.Name)}
     speaker = body.speaker if isinstance(body, s.Statement) else None
+    asked = Vocabulary(_question_before(number, reading, sentences) if isinstance(body, s.Option) else "")
     for name in sorted({n.text for n in s.walk(body.formula) if isinstance(n, s.Name) and n != speaker}):
         peers = [m for members in sets if name in members for m in members]
         if not peers or numbers_in(name) or cited.hints_at(name):
@@ -132,6 +133,15 @@ def _stray_names(
         # A value may be paraphrased, but not swapped for one that the sentence does name.
         swapped = any(fold(peer) not in used and cited.mentions(peer) for peer in peers)
         proper = not name[0].islower()
+        if not swapped and asked.mentions(name):
+            continue
         if (swapped and not proper) or (proper and not cited.refers_back):
             reason = f"`{show(body)}` uses {name!r}, which sentence {number} does not mention"
             yield Fault("name", f"{reason}: correct the line, or cite every sentence that it needs", number)
+
+
+def _question_before(number: int, reading: s.Reading, sentences: Sequence[str]) -> str:
+    """The nearest `ask which` sentence. Its options may leave out the names that it gives."""
+    asking = (n for line in reading if isinstance(line.body, s.AskWhich) for n in line.sentences)
+    nearest = max((n for n in asking if 1 <= n <= number <= len(sentences)), default=0)
+    return sentences[nearest - 1] if nearest else ""
