@@ -116,11 +116,12 @@ def test_a_speech_runs_on_only_inside_its_speakers_closed_quotation(first, secon
     assert (found and found.text) == speaker
 
 
-def test_a_common_noun_speaks_only_near_reported_speech():
-    sentences = ["The old guard stands by Ada.", "The old guard says that I won."]
+def test_a_common_noun_speaks_only_near_reported_speech_or_as_the_subject():
+    sentences = ["Ada stands by the old guard.", "The old guard says that I won.", "The census has Bo."]
     assert "old guard" not in possible_speakers(sentences, 0)
     assert {"old guard", "Ada"} <= set(possible_speakers(sentences, 1))
     assert "I" not in possible_speakers(sentences, 1)
+    assert "census" in possible_speakers(sentences, 2)
 
 
 @pytest.mark.parametrize(
@@ -130,6 +131,7 @@ def test_a_common_noun_speaks_only_near_reported_speech():
         ("Bo said: I am the vet, Cy said: no.", "Bo says Bo = vet ; Cy says Bo = false", "Bo says Cy = vet"),
         ("Ada lives in Rome.", "Ada = Rome", "filler"),
         ("What does Bo do?", "ask job(Bo)", "ask who = vet"),
+        ("What could Bo be?", "ask which could", "ask who = vet"),
         ("Work out Cy's trade.", "ask job(Cy)", "ask Cy = true"),
         ("Is the vet from Lima?", "ask vet = Lima", "ask who = vet and who = Lima"),
     ],
@@ -137,3 +139,9 @@ def test_a_common_noun_speaks_only_near_reported_speech():
 def test_a_misreading_is_doubted_and_the_right_reading_is_not(sentence, right, wrong):
     assert doubt(sentence, bodies(wrong), SETS)
     assert doubt(sentence, bodies(right), SETS) is None
+
+
+def test_an_article_is_not_the_letter_of_a_name():
+    sets = bodies("one gold: jar A, jar B, jar C")
+    assert doubt("A note puts a coin in jar B.", bodies("gold = jar B"), sets) is None
+    assert doubt("It is in jar A or jar B.", bodies("gold = jar B"), sets)

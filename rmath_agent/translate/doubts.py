@@ -41,8 +41,9 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     if speeches > max(1, sum(isinstance(body, s.Statement) for body in row)):
         return f"it quotes {speeches} speakers, and its reading fewer"
     used = {fold(node.text) for node in nodes if isinstance(node, s.Name)}
+    left_to_options = any(isinstance(body, s.AskWhich) for body in row)
     for name in (name for names in picked for name in names):
-        if not any(fold(name) in other for other in used):
+        if not left_to_options and not any(fold(name) in other for other in used):
             return f"it mentions {name!r}, which its reading leaves out"
     if _DENIAL.search(sentence) and all(isinstance(body, s.Clue | s.Statement) for body in row):
         plain = all(isinstance(node, s.Name | s.Clue | s.Statement) or _is_equality(node) for node in nodes)

@@ -29,13 +29,13 @@ _SELF = "I"
 
 
 def possible_speakers(sentences: Sequence[str], at: int) -> list[str]:
-    """Any proper name in the text, a number in this sentence, or a phrase near reported speech."""
+    """Any proper name in the text, a number in this sentence, its opening words, or a phrase near speech."""
     found = [phrase for text in sentences for phrase in _proper_phrases(text)]
     found += re.findall("[0-9]+", sentences[at])
-    if _SPEECH.search(sentences[at]):
-        for text in sentences[max(at - 1, 0) : at + 1]:
-            near = [phrase for phrase in _phrases(text) if _PLAIN.isdisjoint(phrase.lower().split())]
-            found += [*near, *(phrase.lower() for phrase in near)]
+    opening = " ".join(sentences[at].split()[:_LONGEST])
+    for text in sentences[max(at - 1, 0) : at + 1] if _SPEECH.search(sentences[at]) else [opening]:
+        near = [phrase for phrase in _phrases(text) if _PLAIN.isdisjoint(phrase.lower().split())]
+        found += [*near, *(phrase.lower() for phrase in near)]
     lettered = [_SELF] if re.search(r"\bI(?: says|:)", sentences[at]) else []
     return [phrase for phrase in dict.fromkeys(found) if _SELF not in phrase.upper().split()] + lettered
 

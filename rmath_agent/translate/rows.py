@@ -109,7 +109,9 @@ class RowReader:
 
     def _may_speak(self, rows: Sequence[Reply], at: int, scope: Scope | None) -> list[str]:
         declared = [name.text for name in scope.entities] if scope else []
-        return list(dict.fromkeys([*_speakers(rows), *declared, *possible_speakers(self.sentences, at)]))
+        heard = _speakers(rows)
+        numbered = [str(len(heard) + 1)] if all(map(str.isdecimal, heard)) else []  # "another guessed"
+        return list(dict.fromkeys([*heard, *numbered, *declared, *possible_speakers(self.sentences, at)]))
 
     def _row(
         self,

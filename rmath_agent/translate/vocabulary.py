@@ -35,6 +35,8 @@ class Vocabulary:
         """Stricter than `has`: the name itself occurs, and a single letter only as a capital."""
         if len(name) == 1 and name.isascii():
             return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])", self._text))
+        if " " in name and not all(map(self.mentions, re.findall(r"\b[A-Z]\b", name))):
+            return False
         return all(word in self.words or f"{word}s" in self.words for word in _words(name) or [name])
 
     def hints_at(self, name: str) -> bool:
