@@ -132,6 +132,7 @@ def test_a_common_noun_speaks_only_near_reported_speech_or_as_the_subject():
         ("Ada lives in Rome.", "Ada = Rome", "filler"),
         ("What does Bo do?", "ask job(Bo)", "ask who = vet"),
         ("What could Bo be?", "ask which could", "ask who = vet"),
+        ("If Bo is the vet, which is true?", "Bo = vet ; ask which", "ask which"),
         ("Work out Cy's trade.", "ask job(Cy)", "ask Cy = true"),
         ("Is the vet from Lima?", "ask vet = Lima", "ask who = vet and who = Lima"),
     ],

@@ -14,6 +14,7 @@ from rmath_agent.translate.vocabulary import Vocabulary
 _NO_NAME = re.compile(r"^A (?=[a-z]+ [a-z])|^Q:|\bI\b")
 _SPEECH = re.compile(r"""\b[A-Z]\w* (?:said|says)(?::|, *["“'‘])""")
 _DENIAL = re.compile(r"n['’]t\b|\b(?:not|never|neither|nor|cannot)\b", re.IGNORECASE)
+_SUPPOSING = re.compile(r"\b(?:if|when|given|suppos\w+|assum\w+)\b", re.IGNORECASE)
 _OPEN = re.compile(r"\b(?:who|whom|whose|what|which|where|when|how)\b", re.IGNORECASE)
 _CLOSED = re.compile(
     r"\b(?:whether|if|true|false|right|correct|yes)\b|(?:^|[,:.;-])\W*(?:(?:so|then|and|but|now)\W+)?"
@@ -41,7 +42,8 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     if speeches > max(1, sum(isinstance(body, s.Statement) for body in row)):
         return f"it quotes {speeches} speakers, and its reading fewer"
     used = {fold(node.text) for node in nodes if isinstance(node, s.Name)}
-    left_to_options = any(isinstance(body, s.AskWhich) for body in row)
+    # Options may supply their question's names, but not a supposition that it makes.
+    left_to_options = any(isinstance(body, s.AskWhich) for body in row) and not _SUPPOSING.search(sentence)
     for name in (name for names in picked for name in names):
         if not left_to_options and not any(fold(name) in other for other in used):
             return f"it mentions {name!r}, which its reading leaves out"
