@@ -14,6 +14,7 @@ from safetensors.torch import load_file  # noqa: E402
 
 from rmath_agent.errors import InputError  # noqa: E402
 from rmath_agent.tuning.fast_llama import FastLlama, fastest_dtype, rough_is_faster  # noqa: E402
+from rmath_agent.tuning.packed_llama import PackedLlama  # noqa: E402
 from rmath_agent.tuning.trainer import PeftLoss, Settings, train  # noqa: E402
 
 WORDS = ["a", "b", "c", "d", "e", "is", "yes", "no"]
@@ -93,6 +94,20 @@ def test_fast_loss_and_gradients_match_peft(length, dtype, rough, tolerance):
     assert loss == pytest.approx(expected_loss, rel=tolerance / 5)
     for grad, expected in zip(grads, expected_grads, strict=True):
         assert (grad - expected).norm() <= tolerance * (expected.norm() + 0.1)
+
+
+@pytest.mark.parametrize("lengths", [[2], [500, 33, 500, 300, 24], [1100, 40]])
+def test_packed_examples_get_the_loss_and_gradients_that_they_get_apart(lengths):
+    model = tiny()
+    packed, plain = PackedLlama(model), PeftLoss(model, 4)
+    adapter = {
+        name: (torch.randn_like(w) * 0.1).requires_grad_() for name, w in plain.initial_adapter().items()
+    }
+    examples = [(torch.randint(32, (length,)), torch.arange(1, length, 3)) for length in lengths]
+    losses = packed(adapter, examples), sum(plain(adapter, *example) for example in examples)
+    assert losses[0].item() == pytest.approx(losses[1].item(), rel=1e-4)
+    for grad, expected in zip(*(torch.autograd.grad(x, list(adapter.values())) for x in losses), strict=True):
+        assert (grad - expected).norm() <= 1e-3 * (expected.norm() + 0.1)
 
 
 @pytest.mark.parametrize(("kind", "workers"), [("llama", 2), ("mistral", 1)])

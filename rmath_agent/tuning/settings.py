@@ -16,6 +16,8 @@ class Settings:
     tokens: int = 2_000_000
     """The whole budget, over every rerun. Counts all tokens read, trained on or not."""
     batch_tokens: int = 1500
+    dropout: float = 0.0
+    """Of each block's output. Only the GPU path, whose runs can pass over the data many times, applies it."""
     seed: int = 0
     workers: int = 2
     """CPU cores to use. A run is exactly repeatable only with one."""

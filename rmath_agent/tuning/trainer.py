@@ -2,7 +2,8 @@
 
 Each worker is a thread on one core (torch releases the interpreter lock). It takes the next example and
 adds its gradient to the batch, and whichever worker fills the batch takes the optimizer step. Nobody
-waits for a slow core; in exchange, a gradient may be one step old.
+waits for a slow core; in exchange, a gradient may be one step old. A GPU has one worker, which takes
+many examples at once.
 """
 
 import hashlib
@@ -26,6 +27,7 @@ from torch import Tensor
 from rmath_agent.errors import InputError, ModelError, ModelUnavailableError
 from rmath_agent.tuning import checkpoint, fast_llama
 from rmath_agent.tuning.checkpoint import History, Stage
+from rmath_agent.tuning.packed_llama import PackedLlama
 from rmath_agent.tuning.process import tune_process
 from rmath_agent.tuning.settings import Settings, Summary
 
@@ -34,8 +36,11 @@ __all__ = ["Segments", "Settings", "Summary", "train"]
 Segments = Sequence[tuple[str, bool]]
 """One example: pieces of text, each with whether it is trained on."""
 
-Loss = Callable[[Mapping[str, Tensor], Tensor, Tensor], Tensor]
-"""From an adapter, token ids and the positions of the trained tokens to their summed cross-entropy."""
+Encoded = tuple[Tensor, Tensor]
+"""An example's token ids, and the positions of those that are trained on."""
+
+Loss = Callable[[Mapping[str, Tensor], Sequence[Encoded]], Tensor]
+"""From an adapter and examples to the summed cross-entropy of their trained tokens."""
 
 
 def train(examples: Sequence[Segments], out: Path, settings: Settings) -> Summary:
@@ -71,6 +76,7 @@ class PeftLoss:
         return {name.replace(".default.", "."): w.detach().float() for name, w in trainable}
 
     def __call__(self, adapter: Mapping[str, Tensor], ids: Tensor, trained: Tensor) -> Tensor:
+        ids, trained = ids.to(self._model.device), trained.to(self._model.device)
         named = {name.removesuffix("weight") + "default.weight": w for name, w in adapter.items()}
         inputs = {"input_ids": ids[None], "use_cache": False}
         logits = torch.func.functional_call(self._model, named, kwargs=inputs).logits[0]
@@ -107,7 +113,7 @@ class _Run:
 
         self.lock, self.stop = threading.Lock(), threading.Event()
         self.next_example, self.tokens_taken = self.history.position, self.history.tokens
-        self.batch: list[tuple[int, int, float]] = []  # each example's tokens, trained tokens and loss
+        self.batch: list[tuple[int, int, int, float]] = []  # examples, tokens, trained tokens and loss
         self.stepped_at = self.saved_at = time.monotonic()
         self.started = self.stepped_at, self.history.tokens
 
@@ -134,15 +140,19 @@ class _Run:
                 f"cannot load the base model {self.settings.base}: {error}"
             ) from error
         self.context = getattr(model.config, "max_position_embeddings", math.inf)
-        fast = None
-        if not on_gpu and fast_llama.supports(model.config):
-            dtype = fast_llama.fastest_dtype()
-            fast = fast_llama.FastLlama(model, dtype, rough=fast_llama.rough_is_faster(dtype))
+        model.to(self.device)
+        self.dtype, self.workers, self.tokens_at_once = torch.float32, 1, 1
+        loss: Loss | None = None
+        if fast_llama.supports(model.config) and on_gpu:
+            loss = packed = PackedLlama(model, self.settings.dropout)
+            self.dtype, self.tokens_at_once = dtype, min(packed.capacity(), self.settings.batch_tokens)
+        elif fast_llama.supports(model.config):
+            self.dtype, self.workers = fast_llama.fastest_dtype(), self.settings.workers
+            rough = fast_llama.rough_is_faster(self.dtype)
+            loss = _one_by_one(fast_llama.FastLlama(model, self.dtype, rough=rough))
         torch.manual_seed(self.settings.seed)
-        plain = PeftLoss(model.to(self.device), self.settings.rank)
-        self.loss: Loss = fast or plain
-        self.dtype = fast.dtype if fast else torch.float32
-        self.workers = self.settings.workers if fast else 1
+        plain = PeftLoss(model, self.settings.rank)
+        self.loss = loss or _one_by_one(plain)
         return plain.initial_adapter()
 
     def finish(self) -> Summary:
@@ -171,27 +181,34 @@ class _Run:
                 with self.lock:
                     if self.tokens_taken >= self.settings.tokens:
                         return
-                    ids, trained = self._take_example()
+                    examples = self._take_examples()
                     copy = self.weights.to(self.dtype, copy=True)
                 adapter = {
                     name: weight.detach().requires_grad_() for name, weight in self._named(copy).items()
                 }
-                loss = self.loss(adapter, ids, trained)
-                if not loss.isfinite():
-                    raise ModelError("the loss is no longer finite: lower the learning rate")
+                loss = self.loss(adapter, examples)
                 grads = torch.autograd.grad(loss, list(adapter.values()), materialize_grads=True)
                 flat = torch.cat([grad.flatten() for grad in grads]).float()
+                if not loss.isfinite():
+                    raise ModelError("the loss is no longer finite: lower the learning rate")
+                tokens, trained = (sum(map(len, column)) for column in zip(*examples, strict=True))
                 with self.lock:
                     self.gradient += flat
-                    self.batch.append((len(ids), len(trained), loss.item()))
-                    if sum(tokens for tokens, _, _ in self.batch) >= self.settings.batch_tokens:
+                    self.batch.append((len(examples), tokens, trained, loss.item()))
+                    if sum(tokens for _, tokens, _, _ in self.batch) >= self.settings.batch_tokens:
                         self._step()
                         if time.monotonic() - self.saved_at >= self.settings.checkpoint_seconds:
                             self._save()
         finally:
             self.stop.set()
 
-    def _take_example(self) -> tuple[Tensor, Tensor]:
+    def _take_examples(self) -> list[Encoded]:
+        examples, end = [], min(self.tokens_taken + self.tokens_at_once, self.settings.tokens)
+        while self.tokens_taken < end:
+            examples.append(self._take_example())
+        return examples
+
+    def _take_example(self) -> Encoded:
         index = self.next_example % len(self.examples)
         ids, trained = encoded(self.examples[index], self.tokenizer, self.settings.special_tokens)
         if not trained:
@@ -201,11 +218,11 @@ class _Run:
         del ids[trained[-1] + 1 :]
         self.next_example += 1
         self.tokens_taken += len(ids)
-        return torch.tensor(ids, device=self.device), torch.tensor(trained, device=self.device)
+        return torch.tensor(ids), torch.tensor(trained)
 
     def _step(self) -> None:
         history, stage, now = self.history, self.stage, time.monotonic()
-        tokens, trained, total = (sum(column) for column in zip(*self.batch, strict=True))
+        examples, tokens, trained, total = (sum(column) for column in zip(*self.batch, strict=True))
         middle = (history.tokens + min(history.tokens + tokens, self.settings.tokens)) / 2
         rate = self.optimizer.param_groups[0]["lr"] = self.settings.rate_at(middle)
         norm = self.gradient.norm().item() / trained
@@ -216,8 +233,8 @@ class _Run:
         loss = total / trained
         history.steps += 1
         history.loss = loss if history.loss is None else 0.95 * history.loss + 0.05 * loss
-        history.position += len(self.batch)
-        stage.examples_seen += len(self.batch)
+        history.position += examples
+        stage.examples_seen += examples
         stage.tokens += tokens
         stage.seconds += now - self.stepped_at
         self.batch, self.stepped_at = [], now
@@ -241,6 +258,10 @@ class _Run:
         return {
             name: part.view(shape) for (name, shape), part in zip(self.shapes.items(), parts, strict=True)
         }
+
+
+def _one_by_one(loss: Callable[[Mapping[str, Tensor], Tensor, Tensor], Tensor]) -> Loss:
+    return lambda adapter, examples: torch.stack([loss(adapter, *example) for example in examples]).sum()
 
 
 def encoded(example: Segments, tokenizer: Any, special_tokens: bool = False) -> tuple[list[int], list[int]]:
