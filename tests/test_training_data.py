@@ -1,12 +1,16 @@
-"""Spare rows, and the puzzles that are held out of training."""
+"""Spare rows, new values and slips, and the puzzles that are held out of training."""
 
+from dataclasses import replace
 from random import Random
 
 from rmath_agent.resources import bundled
+from rmath_agent.tuning import slips
 from rmath_agent.tuning.augment import vary
 from rmath_agent.tuning.corpus import problems
 from rmath_agent.tuning.curriculum import translation_examples
 from rmath_agent.tuning.example import read_examples
+from rmath_agent.tuning.renaming import rename
+from rmath_agent.tuning.revaluing import revalue, values_by_label
 
 PUZZLE = """=== solved: pony
 who Ada, Boris
@@ -43,6 +47,35 @@ def test_a_spare_row_is_trained_on_but_is_not_in_the_puzzle(tmp_path):
     transcripts = translation_examples([tmp_path / "puzzle.txt"], 1000, 0)
     assert any("daily" in transcript[-2][0] and transcript[-1][1] for transcript in transcripts)
     assert not any("daily" in transcript[0][0] for transcript in transcripts)
+
+
+def test_a_value_is_replaced_everywhere_with_its_article(tmp_path):
+    example = stored(tmp_path, PUZZLE)
+    assert values_by_label([example]) == {"pet": ["gecko", "pony"]}
+    changed = revalue(example, {"pet": ["owl"]}, Random(0))
+    assert changed.sentences[0] == "Ada and Boris keep an owl and a pony, one each."
+    assert not problems(changed)
+
+
+def test_a_value_that_a_clue_only_hints_at_is_kept(tmp_path):
+    example = stored(tmp_path, PUZZLE.replace("has no pony", "cannot ride her pet").replace("gecko", "Gecko"))
+    assert revalue(example, {"pet": ["owl"]}, Random(0)) == example
+
+
+def test_a_name_that_is_also_spelt_another_way_is_not_renamed(tmp_path):
+    example = stored(tmp_path, PUZZLE.replace("starting with Boris", "starting with Borris"))
+    assert all("Boris" in rename(example, Random(seed)).notation for seed in range(10))
+
+
+def test_a_garbled_list_is_still_a_faithful_source_of_its_names(tmp_path):
+    example = stored(
+        tmp_path,
+        "=== solved: C\none winner: A, B, C\nOne of A, B and C won. >> setup\n"
+        "Neither A nor B won. >> A != winner ; B != winner\nWho won? >> ask winner",
+    )
+    garbled = [replace(example, rows=tuple(slips.garble_list(example, Random(seed)))) for seed in range(20)]
+    assert "One of ABC won." in {one.sentences[0] for one in garbled}
+    assert not any(map(problems, garbled))
 
 
 def test_no_held_out_puzzle_is_in_the_training_data():

@@ -3,19 +3,24 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby
 from random import Random
 
-from rmath_agent.translate.numbers import numbers_in
 from rmath_agent.translate.sentences import split
 from rmath_agent.translate.speeches import QUOTATION_MARK
 from rmath_agent.tuning.example import Example
 from rmath_agent.tuning.renaming import declared, rename, speakers, whole
+from rmath_agent.tuning.slips import (
+    MARKER,
+    Rows,
+    drop_articles,
+    garble_list,
+    lose_stops,
+    mistype,
+    run_on,
+    squeeze,
+)
 
-Rows = list[tuple[str, str]]
-
-_MARKER = re.compile(r"^(?:\(\d{1,2}\) ?|\d{1,2}[.)] |[①-⑳] ?|[-*•] )")
-_STOP = re.compile(r"[.;]([\"”'’]?)$")
 _MARKERS = [
     "{n}. ",
     "{n}. ",
@@ -23,6 +28,10 @@ _MARKERS = [
     "({n}) ",
     "({n})",
     "{n}) ",
+    "{n}, ",
+    "{n}, ",
+    "{n}.",
+    "{n}、",
     "- ",
     "* ",
     "• ",
@@ -70,7 +79,7 @@ def _is_whole(sentence: str) -> bool:
 
 
 def _cites_rows(example: Example) -> bool:
-    prose = "\n".join(_MARKER.sub("", sentence) for sentence in example.sentences)
+    prose = "\n".join(MARKER.sub("", sentence) for sentence in example.sentences)
     return bool(
         _CITES_A_ROW.search(prose)
         or re.search(
@@ -109,7 +118,7 @@ def shuffle_clues(example: Example, rng: Random) -> Rows:
     def free(sentence: str, reading: str) -> bool:
         needed = [*whole(*names).findall(reading), *speakers(reading)]
         complete = bool(needed) and all(name.lower() in sentence.lower() for name in needed)
-        plain = _is_whole(sentence) and not _MARKER.match(sentence) and re.search(r"\.[\"”]?$", sentence)
+        plain = _is_whole(sentence) and not MARKER.match(sentence) and re.search(r"\.[\"”]?$", sentence)
         judges = re.search(r"\b(?:true|false)\b", reading)
         return bool(_is_clue(reading) and complete and plain and not judges and not _LEANS.search(sentence))
 
@@ -128,10 +137,13 @@ def renumber(example: Example, rng: Random) -> Rows:
     rows = list(example.rows)
     if _cites_rows(example):
         return rows
-    listed = [index for index, (sentence, _) in enumerate(rows) if _MARKER.match(sentence)]
+    listed = [index for index, (sentence, _) in enumerate(rows) if MARKER.match(sentence)]
     marker = rng.choice(_MARKERS) if not listed or rng.random() < 0.6 else ""
     if not listed:
-        listed = list(_longest_run([_is_clue(reading) and not _is_rule(reading) for _, reading in rows]))
+        rules_too = rng.random() < 0.4
+        listed = list(
+            _longest_run([_is_clue(line) and (rules_too or not _is_rule(line)) for _, line in rows])
+        )
         if len(listed) < 2 or not all(
             _is_whole(rows[i][0]) and not re.match(r"\w+ \d+:", rows[i][0]) for i in listed
         ):
@@ -139,7 +151,7 @@ def renumber(example: Example, rng: Random) -> Rows:
     for number, index in enumerate(listed, 1):
         sentence, reading = rows[index]
         rows[index] = (
-            marker.format(n=number, circled=chr(0x245F + number)) + _MARKER.sub("", sentence),
+            marker.format(n=number, circled=chr(0x245F + number)) + MARKER.sub("", sentence),
             reading,
         )
     return rows
@@ -180,81 +192,29 @@ def add_lead_in(example: Example, rng: Random) -> Rows:
     asks = [index for index, (_, reading) in enumerate(rows) if reading.startswith("ask ")]
     index, choices = (asks[0], _ASKING) if asks and roll < 0.65 else (0, _OPENINGS)
     sentence, reading = rows[index]
-    if ":" not in sentence[:20] and not _MARKER.match(sentence):
+    if ":" not in sentence[:20] and not MARKER.match(sentence):
         rows[index] = (f"{rng.choice(choices)} {sentence}", reading)
     return rows
 
 
-def mistype(example: Example, rng: Random) -> Rows:
-    """Misspell one word or fuse two, sparing numbers and every word that the reading uses."""
-    rows, notation = list(example.rows), example.notation.lower()
-    index = rng.randrange(len(rows))
-    sentence, reading = rows[index]
-    fuse = rng.random() < 0.4
-    pattern = r"(?<![\w'’-])[a-z]{2,} [a-z]{2,}\b" if fuse else r"(?<![\w'’-])[a-z]{5,}\b"
-    spots = [
-        match
-        for match in re.finditer(pattern, sentence)
-        if not numbers_in(match[0]) and not any(word[:3] in notation for word in match[0].split())
-    ]
-    if spots:
-        spot = rng.choice(spots)
-        word, at = spot[0], rng.randrange(1, len(spot[0]) - 2)
-        slips = [
-            word[:at] + word[at + 1] + word[at] + word[at + 2 :],
-            word[:at] + word[at + 1 :],
-            word[: at + 1] + word[at:],
-        ]
-        typo = word.replace(" ", "") if fuse else rng.choice(slips)
-        rows[index] = (sentence[: spot.start()] + typo + sentence[spot.end() :], reading)
-    return rows
-
-
-def _can_run_on(first: tuple[str, str], second: tuple[str, str]) -> bool:
-    """Whether the second row would still be read apart, and not as more of a speech or a condition."""
-    stop = _STOP.search(first[0])
-    if not stop or _MARKER.match(second[0]):
-        return False
-    speech_ends = " says " not in first[1] or bool(stop[1]) or " says " in second[1]
-    return speech_ends and not re.search(
-        r"\b(?:option|unsupported|if|unless|iff)\b", f"{first[1]} {second[1]}"
-    )
-
-
-def run_on(example: Example, rng: Random) -> Rows:
-    """Merge two rows, as when a full stop is lost."""
-    rows = list(example.rows)
-    spots = [index for index, pair in enumerate(pairwise(rows)) if _can_run_on(*pair)]
-    if spots:
-        index = rng.choice(spots)
-        (first, x), (second, y) = rows[index : index + 2]
-        lines = [reading for reading in (x, y) if reading not in ("setup", "filler")]
-        reading = " ; ".join(lines) or ("setup" if "setup" in (x, y) else "filler")
-        if (
-            re.match(r"(?:The|It|Who|What|Which|Only|Each|One|They|There|We|In|So|Then)\b", second)
-            and second.split()[0] not in example.notation
-        ):
-            second = second[0].lower() + second[1:]
-        rows[index : index + 2] = [
-            (_STOP.sub(r"\1", first) + rng.choice([", ", ", ", " "]) + second, reading)
-        ]
-    return rows
-
-
 _EDITS: dict[Callable[[Example, Random], Rows], float] = {
-    shuffle_clues: 0.3,
-    renumber: 0.2,
+    shuffle_clues: 0.5,
+    renumber: 0.25,
     run_on: 0.1,
     swap_contractions: 0.2,
     requote: 0.25,
+    lose_stops: 0.06,
     add_lead_in: 0.12,
-    mistype: 0.1,
+    garble_list: 0.12,
+    drop_articles: 0.06,
+    squeeze: 0.06,
+    mistype: 0.15,
 }
 
 
 def vary(example: Example, rng: Random) -> Example:
     """The same puzzle with other names and a new surface. Its verdict stands; its answer is renamed."""
-    if rng.random() < 0.7:
+    if rng.random() < 0.8:
         joined, cut = rename(replace(example, rows=example.rows + example.spares), rng), len(example.rows)
         example = replace(joined, rows=joined.rows[:cut], spares=joined.rows[cut:])
     for edit, probability in _EDITS.items():

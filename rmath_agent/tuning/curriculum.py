@@ -13,11 +13,13 @@ from rmath_agent.tuning.augment import vary
 from rmath_agent.tuning.corpus import problems
 from rmath_agent.tuning.example import Example, read_examples
 from rmath_agent.tuning.generator import generate
+from rmath_agent.tuning.revaluing import revalue, values_by_label
 
 GENERATED_SHARE = 0.1
-SETS_FIRST_SHARE = 0.72
+SETS_FIRST_SHARE = 0.62
+REVALUED_SHARE = 0.4
 _PLAIN_CLUE = re.compile(r"(?!ask |exactly |all |at |no )[^;]*[=<>][^;]*")
-_SKIPPED_CLUES, _SKIPPED_OTHERS = 0.6, 0.15
+_SKIPPED_CLUES, _SKIPPED_OTHERS = 0.25, 0.05
 _CHARACTERS_PER_TOKEN = 3.7  # a little high, so that the stream outlasts the budget
 
 
@@ -49,7 +51,7 @@ def translation_examples(
 
 
 def _easy_rows(example: Example, rng: random.Random) -> set[int]:
-    """Plain clues are learnt early. Leaving most out spends the budget on set-ups, rules and questions."""
+    """Plain clues are learnt early. Leaving some out spends the budget on set-ups, rules and questions."""
     return {
         at
         for at, (_, notation) in enumerate(example.rows)
@@ -58,10 +60,10 @@ def _easy_rows(example: Example, rng: random.Random) -> set[int]:
 
 
 def _stream(written: list[Example], rng: random.Random) -> Iterator[Example]:
-    """Each pass takes every puzzle once, and then those with spare rows again: their wording is hard."""
-    spared = [example for example in written if example.spares]
+    """Each pass takes every puzzle once, varied afresh."""
+    pools = values_by_label(written)
     while True:
-        for example in (*rng.sample(written, len(written)), *rng.sample(spared, len(spared))):
+        for example in rng.sample(written, len(written)):
             while rng.random() < GENERATED_SHARE:
                 yield vary(generate(rng), rng)
-            yield vary(example, rng)
+            yield vary(revalue(example, pools, rng) if rng.random() < REVALUED_SHARE else example, rng)

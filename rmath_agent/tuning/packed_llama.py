@@ -1,8 +1,8 @@
 # mypy: allow-untyped-calls, no-warn-return-any
 """The loss of a Llama model under a LoRA adapter, arranged for a GPU.
 
-One short example would leave a GPU idle, so a batch is packed into rows of one length, under a mask that keeps
-its examples apart. The layers share one function, which is compiled once.
+One short example would leave a GPU idle, so a batch is packed into rows of one length, under a mask that
+keeps its examples apart. The layers share one function, which is compiled once.
 """
 
 from collections.abc import Mapping, Sequence

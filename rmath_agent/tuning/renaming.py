@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import cache
 from random import Random
 
@@ -102,8 +103,14 @@ def _renamable(example: Example) -> list[str]:
         whole(*names).sub(" ", f"{text}\n{example.notation}\n{example.answer or ''}").lower() if names else ""
     )
 
+    strangers = set(re.findall(r"\b[A-Z][a-z-]+", whole(*names, *others).sub(" ", text))) if names else ()
+
     def stands_alone(name: str) -> bool:
-        """No part of the name turns up in another name, in another case or spacing, or fused to a word."""
+        """No part of the name turns up in another name, case, spacing or spelling, or fused to a word."""
+        if len(name) > 3 and get_close_matches(
+            name, [word for word in strangers if word[0] == name[0]], 1, 0.7
+        ):
+            return False
         words = [word for word in name.lower().split() if len(word) > 1]
         loose = any(word in rest if len(word) > 3 else re.search(rf"\b{word}s?\b", rest) for word in words)
         if words and re.search(rf"\b{'[ -]?'.join(name.lower().replace(' ', ''))}\b", rest):
@@ -115,6 +122,15 @@ def _renamable(example: Example) -> list[str]:
     safe = [name for name in names if stands_alone(name)]
     kept = [name for name in names if name not in safe]
     return [name for name in safe if not any(overlap(name, other) for other in kept)]
+
+
+def _lookalikes(rng: Random, count: int) -> list[str]:
+    """Names that start alike, as siblings' do, and so have to be copied with care."""
+    syllables = sorted(
+        {name for pronoun in ("he", "she") for name in entries(data("names")[pronoun]["pinyin"])}
+    )
+    start = rng.choice([*syllables, *(f"{family} Xiao" for family in entries(data("names")["family"])[:8])])
+    return [start + rng.choice(syllables).lower() for _ in range(count)]
 
 
 def _new_names(rng: Random, names: list[str], rest: str, text: str) -> list[str] | None:
@@ -129,7 +145,9 @@ def _new_names(rng: Random, names: list[str], rest: str, text: str) -> list[str]
             )
         pronouns = [_genders().get(name, "he") if gendered else rng.choice(["he", "she"]) for name in names]
         new = [personal_name(rng, style, pronoun) for pronoun in pronouns]
-        if rng.random() < 0.17 and 2 < len(names) < 8 and "option " not in rest:
+        if rng.random() < 0.15:
+            new = _lookalikes(rng, len(names))
+        if rng.random() < 0.22 and 2 < len(names) < 8 and "option " not in rest:
             new = list(rng.choice(entries(data("names")["letters"]))[: len(names)])
         words = [word for name in new for word in name.split()]
         taken = whole(*words).search(rest) or any(
