@@ -24,7 +24,13 @@ _WORDS = {
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "十": 10, "百": 100, "千": 1000, "万": 10**4}
 _HAN = {**{digit: value for value, digit in enumerate("零一二三四五六七八九")}, "两": 2, "俩": 2, "仨": 3}
 _FUSED = re.compile(r"(?:only|exactly|just|other|the|all|and|of|are|is)(\w+)|(\w+?)(?:of|people|are|were)")
-_SECOND_FROM_AN_END = re.compile(r"next.to.(?:last|\w+est\b)|\b(?:last|\w{2,}est)(?: \w+)? but one", re.I)
+_END = r"(?:last|\w{2,}est|\w+most)\b"
+_FROM_AN_END = {
+    2: re.compile(
+        rf"next.to.{_END}|\b{_END}(?: \w+)? but one|\bonly (?:one\b.{{0,30}} than|.{{0,30}} than one)\b", re.I
+    ),
+    3: re.compile(rf"\b{_END}(?: \w+)? but two", re.I),
+}
 
 
 def numbers_in(text: str) -> set[Decimal]:
@@ -46,8 +52,7 @@ def numbers_in(text: str) -> set[Decimal]:
         elif word != "and":
             previous = 0
         found.update([previous] if previous else [])
-    if _SECOND_FROM_AN_END.search(text):
-        found.add(2)
+    found.update(place for place, wording in _FROM_AN_END.items() if wording.search(text))
     for run in re.findall(f"[{''.join(_HAN)}十百千万]+", text):
         total = digit = 0
         for character in run:
