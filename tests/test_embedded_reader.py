@@ -56,7 +56,7 @@ def test_a_solved_reading_does_not_win_a_disagreement(other):
 
 
 def test_blaming_the_puzzle_takes_more_confidence_than_solving_it():
-    clash = "Ada != pony ; Ada != gecko"
+    clash = "Ada != pony ; Ada = pony"
     assert solve(TEXT, model=Scripted(clash, clash, 0.5)).status == "unread"
     assert solve(TEXT, model=Scripted(clash, clash, 0.75)).status == "contradictory"
 
@@ -91,7 +91,7 @@ def test_the_rest_of_a_quotation_stays_with_its_speaker(slip):
 def test_a_lone_answer_needs_less_confidence_than_a_lone_flaw():
     assert solve(TEXT, model=Scripted("Ada != pony", "Ada != Bo", 0.7)).answer == "pony"
     assert solve(TEXT, model=Scripted("Ada != pony", "Ada != Bo", 0.5)).status == "unread"
-    assert solve(TEXT, model=Scripted("Ada != pony ; Ada != gecko", "Ada != Bo", 0.7)).status == "unread"
+    assert solve(TEXT, model=Scripted("Ada != pony ; Ada = pony", "Ada != Bo", 0.7)).status == "unread"
 
 
 def test_a_subject_that_is_declared_twice_counts_once():
@@ -113,6 +113,8 @@ def test_readings_agree_whatever_the_order_of_columns_or_a_word_that_all_names_s
     rows = "[1] setup\n[2] Ada = hen ; Ada = tea\n[3] ask table"
     one, other = (read(text, "\n".join(["who Ada, Bo", *order, rows])) for order in (sets, sets[::-1]))
     assert one == other != read(text, "\n".join(["who Ada, Bo", *sets, rows.replace("= tea", "!= tea")]))
+    plural = [sets[0].replace("hen", "hens"), sets[1], rows.replace("hen", "hens")]
+    assert one == read(text.replace("hen", "hens"), "\n".join(["who Ada, Bo", *plural]))
     text = "The red box or the blue box is full. Not the red box. Which is?"
     notation = "one full: red box, blue box\n[1] setup\n[2] red box != full\n[3] ask full"
     assert read(text, notation) == read(text, notation.replace(" box", "")) != []
@@ -138,6 +140,15 @@ def test_a_faulty_row_is_not_mended_into_filler():
 
     result = solve(TEXT, model=Tempted("", "", 0.95))
     assert (result.status, result.failed_sentence) == ("unread", 2)
+
+
+def test_a_line_written_twice_is_not_mended_by_writing_it_once():
+    class Halving(Scripted):
+        def complete(self, prompt, *, temperature=0.0, **options):
+            self.clues = ["Ada != pony" if temperature else "Ada != pony ; Ada != pony"] * 2
+            return super().complete(prompt, **options)
+
+    assert "repeats a line" in solve(TEXT, model=Halving("", "", 0.7)).message
 
 
 def test_a_lost_denial_is_not_trusted_though_both_readings_share_it():
@@ -172,7 +183,7 @@ def test_a_rival_with_another_verdict_or_none_leaves_the_doubt(ending):
 
 
 def test_a_rival_that_solves_a_flawed_reading_is_not_taken():
-    result = solve(TEXT, model=Hesitant(" pony", " != Ada", "Ada != pony ; Ada != gecko"))
+    result = solve(TEXT, model=Hesitant(" pony", " != Ada", "Ada != pony ; Ada = pony"))
     assert result.status == "unread" and {a.status for a in result.attempts} == {"contradictory"}
 
 

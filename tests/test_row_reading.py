@@ -7,14 +7,9 @@ from rmath_agent.logic.parser import parse_line
 from rmath_agent.logic.printer import show
 from rmath_agent.logic.scope import scope_of
 from rmath_agent.models.embedded import _ends_at_newline
+from rmath_agent.translate.declarations import tidied
 from rmath_agent.translate.doubts import doubt
-from rmath_agent.translate.mentions import (
-    aliases_in,
-    in_the_texts_words,
-    possible_speakers,
-    respellings_in,
-    spelt_out,
-)
+from rmath_agent.translate.mentions import aliases_in, possible_speakers, respellings_in, spelt_out
 from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf
 from rmath_agent.translate.speeches import still_speaking
 
@@ -96,7 +91,44 @@ def test_two_names_with_the_same_letters_stay_apart():
 def test_a_declared_value_is_put_back_in_the_texts_words():
     (declared,) = bodies("match job: painting, baker, thirty, unpaid")
     text = ["They are painters, bakers, thirteen and paid."]
-    assert in_the_texts_words(declared, text).members == ("painter", "baker", "thirty", "unpaid")
+    assert tidied([declared], [], text)[0].members == ("painter", "baker", "thirty", "unpaid")
+
+
+@pytest.mark.parametrize(
+    ("text", "places"),
+    [("Ada, Bo, Cy, Di and Ed queue up.", 5), ("Ed times the four runners Ada, Bo, Cy and Di.", 4)],
+)
+def test_places_are_recounted_unless_the_text_gives_their_number(text, places):
+    _, order = tidied(bodies("who Ada, Bo, Cy, Di, Ed ; order place: 1..4"), [], [text])
+    assert order.members == tuple("12345"[:places])
+
+
+@pytest.mark.parametrize(
+    ("row", "added"),
+    [
+        ("if kettle boils then whistle", ["fact whistle"]),
+        ("if kettle then whistle", ["fact whistle"]),
+        ("if kettle boils then siren", []),
+        ("whistle ; not whistle sounds", []),
+    ],
+)
+def test_a_fact_is_declared_for_the_rows_only_if_it_is_new_and_in_the_text(row, added):
+    lines = tidied(bodies("fact kettle boils"), bodies(row), ["If the kettle boils, the whistle sounds."])
+    assert [show(line) for line in lines[1:]] == added
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("pastry chef", "chef"), ("vet surgeon", "vet"), ("vet chef", "vet chef"), ("third chef", "third chef")],
+)
+def test_a_longer_form_of_one_declared_value_is_that_value(written, meant):
+    (clue,) = bodies(f"Ada = {written}")
+    assert show(spelt_out(clue, SCOPE)) == f"Ada = {meant}"
+
+
+def test_a_value_that_its_sentence_does_not_mention_is_doubted():
+    assert "uses 'vet'" in doubt("Ada is a cook.", bodies("Ada = vet"), SETS)
+    assert doubt("Ada is a veterinarian.", bodies("Ada = vet"), SETS) is None
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,9 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     for name in (name for names in picked for name in names):
         if not left_to_options and not any(fold(name) in other for other in used):
             return f"it mentions {name!r}, which its reading leaves out"
+    for value in (name for members in sets for name in members if name in used and name.islower()):
+        if not (numbers_in(value) or text.hints_at(value)):
+            return f"its reading uses {value!r}, which it does not mention"
     if _DENIAL.search(sentence) and all(isinstance(body, s.Clue | s.Statement) for body in row):
         plain = all(isinstance(node, s.Name | s.Clue | s.Statement) or _is_equality(node) for node in nodes)
         if plain and len(row) == 1:

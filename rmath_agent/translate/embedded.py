@@ -21,7 +21,7 @@ from rmath_agent.translate.rows import RowReader
 from rmath_agent.translate.sentences import Sentence
 
 # Confidence is the probability of a reading's least likely token. docs/embedded.md says how these were set.
-CERTAIN = 0.9
+CERTAIN = 0.85
 """Needs no second reading."""
 ALONE = 0.6, 0.8
 """Stands when the other order gives no valid reading: an answer, and a flaw, which most misreadings give."""

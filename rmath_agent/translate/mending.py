@@ -66,12 +66,19 @@ def mended(reading: Reading, reader: RowReader, sentences: Sequence[Sentence], t
     best = judge(_completed(reading.draft, reader))
     tried = {best.draft.notation}
     for draft in () if best.valid else _redraws(best, reader, judge, turn):
-        if draft.notation not in tried and not dropped(reading.draft.notation, draft.notation):
+        if draft.notation not in tried and not _loses_part(reading.draft, draft):
             tried.add(draft.notation)
             best = max(best, judge(draft), key=lambda candidate: candidate.progress)
             if best.valid and best.confidence >= _LIKELY:
                 break
     return best
+
+
+def _loses_part(before: Draft, after: Draft) -> bool:
+    """A line that was written twice stood for two things, so writing it once is no repair."""
+    rows = ((bodies(old), bodies(new)) for old, new in zip(before.rows, after.rows, strict=False))
+    halved = any(len(new) < len(old) and set(new) == set(old) for old, new in rows)
+    return halved or bool(dropped(before.notation, after.notation))
 
 
 def _redraws(

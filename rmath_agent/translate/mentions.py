@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from os.path import commonprefix
 from typing import Any
@@ -13,7 +12,6 @@ from rmath_agent.logic.grammar import KEYWORDS
 from rmath_agent.logic.scope import Scope
 from rmath_agent.logic.symbols import fold
 from rmath_agent.translate.numbers import numbers_in
-from rmath_agent.translate.vocabulary import Vocabulary
 
 _WORD = re.compile(r"\w+(?:[-.'’]\w+)*")
 _SAYING = (
@@ -79,34 +77,13 @@ def spelt_out(body: s.Body, scope: Scope) -> s.Body:
         if name.text == _SELF:
             return _respaced(speaker or name, scope)
         untitled = re.sub("^[A-Z][a-z]+ ", "", name.text)
-        meant = [other for other in scope.related if _alike(name.text, other.text)]
+        meant = [other for other in scope.related if alike(name.text, other.text)]
         meant += [other for other in scope.entities if other.text == untitled]
+        meant += [other for other in scope.related if _lengthens(name.text, other.text)]
         return aliases.get(name.text) or (meant[0] if len(meant) == 1 else _respaced(name, scope))
 
     renamed: s.Body = _renamed(body, exact)
     return renamed
-
-
-def in_the_texts_words(body: s.Body, sentences: Sequence[str]) -> s.Body:
-    """A declaration with each made-up form of a word, such as "painting" for "painters", put back."""
-    if not isinstance(body, s.Declaration) or body.kind in ("property", "fact"):
-        return body
-    text = Vocabulary(" ".join(sentences))
-    words = {re.sub("(?<=[^aeius])s$", "", word) for word in text.words} - set(body.members)
-
-    def own(member: str) -> str:
-        meant = [] if text.has(member) else [word for word in words if _alike(member, word)]
-        return meant[0] if len(meant) == 1 else member
-
-    return replace(body, members=tuple(map(own, body.members)))
-
-
-def without_repeats(body: s.Body) -> s.Body:
-    """A declaration with each member once. Where a set is shared out, a repeat may mean a size, and stays."""
-    if not isinstance(body, s.Declaration) or body.kind in ("match", "order", "circle"):
-        return body
-    members = tuple(dict.fromkeys(body.members))
-    return replace(body, members=members, sizes=body.sizes[: len(members)])
 
 
 def _declared(scope: Scope) -> set[str]:
@@ -126,10 +103,17 @@ def _letters(text: str) -> str:
     return re.sub("[ -]", "", text).casefold()
 
 
-def _alike(one: str, other: str) -> bool:
+def alike(one: str, other: str) -> bool:
     """Two common words that differ only in their endings."""
     plain = all(re.fullmatch("[a-z]+", word) and not numbers_in(word) for word in (one, other))
     return plain and len(commonprefix([one, other])) >= max(4, len(one) - 3, len(other) - 3)
+
+
+def _lengthens(long: str, short: str) -> bool:
+    """Whether one is the other with a common word before or after it, as "plum tart" is "plum"."""
+    words = long.split(" ")
+    plain = re.fullmatch("[a-z ]+", long) and not numbers_in(long)
+    return bool(plain) and short in (" ".join(words[1:]), " ".join(words[:-1]))
 
 
 def _renamed(value: Any, rename: Callable[[s.Name], s.Name]) -> Any:

@@ -5,6 +5,7 @@ A rival that leads to the same verdict adds its probability to the token's own. 
 """
 
 import math
+import re
 from collections.abc import Sequence
 
 from rmath_agent.errors import SolverError
@@ -23,7 +24,7 @@ _MOST_HESITATIONS = 6
 def outcome(found: Review) -> list[object]:
     """Each question's status and answers. A question that is asked twice counts once.
 
-    A table's column order does not count, nor does a word that all candidates have, as in "third son".
+    A table's column order and plurals do not count, nor a word that all candidates have ("third son").
     """
     outcomes: list[object] = []
     for question in found.result.questions:
@@ -37,7 +38,12 @@ def outcome(found: Review) -> list[object]:
 def _cells(answer: str, shared: set[str]) -> frozenset[tuple[str, ...]]:
     if "\n" not in answer:
         return frozenset([tuple(word for word in fold(answer).split() if word not in shared)])
-    return frozenset(tuple(sorted(map(fold, row.split(" | ")))) for row in answer.splitlines())
+    return frozenset(tuple(sorted(map(_singular, row.split(" | ")))) for row in answer.splitlines())
+
+
+def _singular(cell: str) -> str:
+    """Names keep their endings, since Luca and Lucas may both be in the cast."""
+    return re.sub("(?<=[a-z]{3})s$", "", re.sub("ies$", "y", cell)) if cell.islower() else fold(cell)
 
 
 def weighed(reading: Reading, reader: RowReader, sentences: Sequence[Sentence]) -> Reading:

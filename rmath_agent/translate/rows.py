@@ -11,15 +11,9 @@ from rmath_agent.logic.scope import Scope, scope_of
 from rmath_agent.models.base import Reply, TunedModel
 from rmath_agent.result import Usage
 from rmath_agent.translate import transcript
+from rmath_agent.translate.declarations import tidied
 from rmath_agent.translate.draft import Draft, bodies, credited
-from rmath_agent.translate.mentions import (
-    aliases_in,
-    in_the_texts_words,
-    possible_speakers,
-    respellings_in,
-    spelt_out,
-    without_repeats,
-)
+from rmath_agent.translate.mentions import aliases_in, possible_speakers, respellings_in, spelt_out
 from rmath_agent.translate.row_grammar import ANY_LINE, Kind, declarations_gbnf, free_gbnf, scoped_gbnf
 from rmath_agent.translate.speeches import still_speaking, strays
 
@@ -80,7 +74,8 @@ class RowReader:
             prompt, limit = before + transcript.SETS_CUE, _DECLARATION_TOKENS
         rest = "" if "\n" in start else self._complete(prompt + start, ANY_LINE, limit).text
         part = Reply(start + rest)
-        return draft.with_part(number, _spelt_out(part, _scope(draft.sets)) if number else self._own(part))
+        part = _spelt_out(part, _scope(draft.sets)) if number else self._tidied(part, draft.rows)
+        return draft.with_part(number, part)
 
     def _before_row(self, draft: Draft, at: int) -> str:
         return self._read_so_far(draft.sets if draft.sets_first else None, draft.rows[:at])
@@ -92,12 +87,11 @@ class RowReader:
     def _sets(self, rows: Sequence[Reply], seed: int) -> Reply:
         prompt = self._read_so_far(None, rows) + transcript.SETS_CUE
         grammar = declarations_gbnf(may_decline=not seed)
-        return self._own(self._complete(prompt, grammar, _DECLARATION_TOKENS, seed))
+        return self._tidied(self._complete(prompt, grammar, _DECLARATION_TOKENS, seed), rows)
 
-    def _own(self, sets: Reply) -> Reply:
-        return _rewritten(
-            sets, [without_repeats(in_the_texts_words(body, self.sentences)) for body in bodies(sets)]
-        )
+    def _tidied(self, sets: Reply, rows: Sequence[Reply]) -> Reply:
+        lines = [body for row in rows for body in bodies(row)]
+        return _rewritten(sets, tidied(bodies(sets), lines, self.sentences))
 
     def _rows(self, sets: Reply | None) -> tuple[Reply, ...]:
         rows: list[Reply] = []
