@@ -15,6 +15,7 @@ from safetensors.torch import load_file  # noqa: E402
 from rmath_agent.errors import InputError  # noqa: E402
 from rmath_agent.tuning.fast_llama import FastLlama, fastest_dtype, rough_is_faster  # noqa: E402
 from rmath_agent.tuning.packed_llama import PackedLlama  # noqa: E402
+from rmath_agent.tuning.settings import batch_for  # noqa: E402
 from rmath_agent.tuning.trainer import PeftLoss, Settings, train  # noqa: E402
 
 WORDS = ["a", "b", "c", "d", "e", "is", "yes", "no"]
@@ -182,3 +183,7 @@ def test_two_runs_cannot_share_a_folder(tmp_path, settings):
 def test_the_rate_warms_up_holds_and_decays():
     settings = Settings(learning_rate=1.0, tokens=1000)
     assert [settings.rate_at(n) for n in (10, 500, 850, 1000, 1100)] == pytest.approx([0.5, 1, 0.5, 0, 0])
+
+
+def test_batches_grow_with_the_budget_within_bounds():
+    assert [batch_for(tokens) for tokens in (60_000, 10_000_000, 90_000_000)] == [1500, 4000, 8000]

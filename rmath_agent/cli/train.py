@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -63,13 +64,14 @@ def _run(options: argparse.Namespace) -> int:
     from rmath_agent.models.adapter import read_adapter
     from rmath_agent.tuning import worked
     from rmath_agent.tuning.curriculum import translation_examples
-    from rmath_agent.tuning.settings import Settings
+    from rmath_agent.tuning.settings import Settings, batch_for
     from rmath_agent.tuning.trainer import train
 
     if options.start_from and not options.base:
         options.base = read_adapter(options.start_from).base
     names = ("base", "start_from", "tokens", "learning_rate", "workers", "seed")
     settings = Settings(**{name: value for name in names if (value := getattr(options, name)) is not None})
+    settings = replace(settings, batch_tokens=batch_for(settings.tokens))
     if options.task == "nine-step":
         given = [example for path in options.data or () for example in worked.read_worked(path)]
         summary = worked.tune(

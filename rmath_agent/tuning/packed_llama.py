@@ -31,7 +31,6 @@ def _layer(
     norms: Sequence[Tensor],
     linear: Sequence[tuple[Tensor, Tensor, Tensor]],
     epsilon: float,
-    dropout: float,
 ) -> Tensor:
     def project(x: Tensor, index: int) -> Tensor:
         frozen, down, up = linear[index]
@@ -43,11 +42,9 @@ def _layer(
     q, k = ((part * cos + part.roll(width // 2, -1) * sin).to(v.dtype) for part in (q, k))
     k, v = (part.repeat_interleave(q.shape[1] // v.shape[1], dim=1) for part in (k, v))
     mixed = functional.scaled_dot_product_attention(q, k, v, mask).transpose(1, 2).flatten(2)
-    x = x + functional.dropout(project(mixed, 3), dropout)
+    x = x + project(mixed, 3)
     normed = _norm(x, norms[1], epsilon)
-    return x + functional.dropout(
-        project(functional.silu(project(normed, 4)) * project(normed, 5), 6), dropout
-    )
+    return x + project(functional.silu(project(normed, 4)) * project(normed, 5), 6)
 
 
 def _places(lengths: Sequence[int], row: int) -> list[int]:
@@ -63,8 +60,8 @@ def _places(lengths: Sequence[int], row: int) -> list[int]:
 class PackedLlama:
     """Called with an adapter (PEFT's names, scaling 1), and examples as token ids and trained positions."""
 
-    def __init__(self, model: Any, dropout: float = 0.0) -> None:
-        self.dtype, self.dropout = model.dtype, dropout
+    def __init__(self, model: Any) -> None:
+        self.dtype = model.dtype
         self._config = model.config
         self._weights = {name.removesuffix(".weight"): w.detach() for name, w in model.named_parameters()}
         self._head = model.lm_head.weight.detach()
@@ -92,7 +89,7 @@ class PackedLlama:
                 (weights[f"{layer}.{name}"], adapter[lora(name, "A")], adapter[lora(name, "B")])
                 for name in _LINEAR
             ]
-            x = self._layer(x, layout, norms, linear, epsilon, self.dropout)
+            x = self._layer(x, layout, norms, linear, epsilon)
         logits = _norm(x.flatten(0, 1)[trained - 1], weights["model.norm"], epsilon) @ self._head.T
         return functional.cross_entropy(logits.float(), ids.flatten()[trained], reduction="sum")
 

@@ -8,6 +8,11 @@ from rmath_agent.errors import InputError
 _WARM_UP, _DECAY = 0.02, 0.3  # shares of the token budget
 
 
+def batch_for(tokens: int) -> int:
+    """A small budget needs many steps. A large one is spent on a GPU, which small batches leave idle."""
+    return max(Settings.batch_tokens, min(tokens // 2500, 8000))
+
+
 @dataclass(frozen=True)
 class Settings:
     base: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -16,8 +21,6 @@ class Settings:
     tokens: int = 2_000_000
     """The whole budget, over every rerun. Counts all tokens read, trained on or not."""
     batch_tokens: int = 1500
-    dropout: float = 0.0
-    """Of each block's output. Only the GPU path, whose runs can pass over the data many times, applies it."""
     seed: int = 0
     workers: int = 2
     """CPU cores to use. A run is exactly repeatable only with one."""

@@ -144,7 +144,7 @@ class _Run:
         self.dtype, self.workers, self.tokens_at_once = torch.float32, 1, 1
         loss: Loss | None = None
         if fast_llama.supports(model.config) and on_gpu:
-            loss = packed = PackedLlama(model, self.settings.dropout)
+            loss = packed = PackedLlama(model)
             self.dtype, self.tokens_at_once = dtype, min(packed.capacity(), self.settings.batch_tokens)
         elif fast_llama.supports(model.config):
             self.dtype, self.workers = fast_llama.fastest_dtype(), self.settings.workers
