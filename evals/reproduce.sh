@@ -12,6 +12,8 @@ shift
 case $part in
 embedded)
   rmath-agent eval rmath-en --split dev --out runs/embedded-rmath-dev "$@"
+  rmath-agent eval yardstick --split dev --out runs/embedded-yardstick-dev
+  rmath-agent eval data/calibration.jsonl --out runs/embedded-calibration
   rmath-agent eval rmath-en --split test --out runs/embedded-rmath-test "$@"
   rmath-agent eval yardstick --split test --out runs/embedded-yardstick
   rmath-agent eval logical-deduction --split test --limit 60 --out runs/embedded-deduction "$@"
