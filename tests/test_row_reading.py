@@ -11,7 +11,7 @@ from rmath_agent.translate.declarations import tidied
 from rmath_agent.translate.doubts import doubt
 from rmath_agent.translate.mentions import aliases_in, possible_speakers, respellings_in, spelt_out
 from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf
-from rmath_agent.translate.speeches import still_speaking
+from rmath_agent.translate.speeches import rejoined, still_speaking
 
 
 def bodies(row):
@@ -178,3 +178,19 @@ def test_an_article_is_not_the_letter_of_a_name():
     sets = bodies("one gold: jar A, jar B, jar C")
     assert doubt("A note puts a coin in jar B.", bodies("gold = jar B"), sets) is None
     assert doubt("It is in jar A or jar B.", bodies("gold = jar B"), sets)
+
+
+@pytest.mark.parametrize(
+    ("rule", "words", "lines"),
+    [
+        ("all elf = true ; all imp = false", "Bo is an elf and Cy is an imp", 1),
+        ("all elf = true ; all imp = false", "Bo is an elf, Cy is an imp", 2),
+        ("all elf = true ; all imp = half true", "Bo is an elf and Cy is an imp", 2),
+        ("exactly 1 = true", "Bo is an elf and Cy is an imp", 2),
+        ("setup", "Bo is an elf and Cy is an imp", 2),
+    ],
+)
+def test_a_conjunction_is_one_statement_where_speakers_are_judged_by_kind(rule, words, lines):
+    split = bodies("Ada says Bo = elf ; Ada says Cy = imp")
+    row = rejoined(split, f'Ada says, "{words}."', bodies(rule))
+    assert row == (split if lines == 2 else bodies("Ada says Bo = elf and Cy = imp"))

@@ -15,7 +15,7 @@ from rmath_agent.translate.declarations import tidied
 from rmath_agent.translate.draft import Draft, bodies, credited
 from rmath_agent.translate.mentions import aliases_in, possible_speakers, respellings_in, spelt_out
 from rmath_agent.translate.row_grammar import ANY_LINE, Kind, declarations_gbnf, free_gbnf, scoped_gbnf
-from rmath_agent.translate.speeches import still_speaking, strays
+from rmath_agent.translate.speeches import rejoined, still_speaking, strays
 
 _DECLARATION_TOKENS, _ROW_TOKENS = 250, 100
 _MARKS = (" setup", " filler")
@@ -130,7 +130,8 @@ class RowReader:
             rivals = tuple(rival for rival in row.rivals[0] if rival[0] not in _MARKS)
             row = replace(row, rivals=(rivals, *row.rivals[1:]))
             return credited(row, 0, math.exp(row.logprobs[0]) + other)
-        return _spelt_out(row, scope)
+        earlier = [body for other in rows for body in bodies(other)]
+        return _spelt_out(_rewritten(row, rejoined(bodies(row), sentence, earlier)), scope)
 
     def _complete(self, prompt: str, grammar: str, max_tokens: int, seed: int = 0) -> Reply:
         """The likeliest continuation for seed 0, and a random draw for any other."""

@@ -1,4 +1,4 @@
-"""Whose speech a sentence goes on with, where the text's quotation marks settle it."""
+"""Where a speech and its statements begin and end, in the cases that the text settles."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from rmath_agent.translate.vocabulary import Vocabulary
 
 QUOTATION_MARK = re.compile(r'(?P<opening>“|(?<![^\s(:])"(?=\S))|[”"]')
 _NEW_SPEAKER = re.compile(r"\w(?::| (?:said|says)\b)")
+_WHOLLY = s.Truth(True, None), s.Truth(False, None)
 
 
 def still_speaking(sentences: Sequence[str], rows: Sequence[Sequence[s.Body]]) -> s.Name | None:
@@ -36,3 +37,18 @@ def strays(row: Sequence[s.Body], speaker: s.Name) -> bool:
     """Whether a row begins as a plain fact or as someone else's words."""
     first = row[0] if row else None
     return isinstance(first, s.Clue) or (isinstance(first, s.Statement) and first.speaker != speaker)
+
+
+def rejoined(row: Sequence[s.Body], sentence: str, earlier: Sequence[s.Body]) -> list[s.Body]:
+    """The row, with one "this and that" as one statement where speakers are judged only by their kind.
+
+    Split in two, it would need both halves to be false in a liar's mouth, where one is enough.
+    """
+    tests = [node for body in earlier if isinstance(body, s.Clue) for node in s.walk(body)]
+    rules = [node for node in tests if isinstance(node, s.Test) and isinstance(node.target, s.Truth)]
+    by_kind = [isinstance(rule.group, s.Having) and rule.target in _WHOLLY for rule in rules]
+    match row:
+        case [s.Statement() as one, s.Statement() as other] if one.speaker == other.speaker:
+            if by_kind and all(by_kind) and len(re.findall(r"\w and ", sentence)) == 1:
+                return [s.Statement(one.speaker, s.Junction("and", (one.formula, other.formula)))]
+    return list(row)
