@@ -73,8 +73,8 @@ class Draft:
         ]
 
 
-def bodies(row: Reply) -> list[s.Body]:
-    return list(_parsed(row.text.strip()))
+def bodies(*rows: Reply) -> list[s.Body]:
+    return [body for row in rows for body in _parsed(row.text.strip())]
 
 
 @lru_cache(maxsize=1024)

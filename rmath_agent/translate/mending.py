@@ -102,17 +102,13 @@ def _completed(draft: Draft, reader: RowReader) -> Draft:
     """A small model's commonest slip is to pass over a question or a rule that sits inside the set-up."""
     unused = [at for at, row in enumerate(draft.rows) if row.text.strip() in ("setup", "filler")]
     asking = [at for at in unused if "?" in reader.sentences[at]]
-    if asking and not any(isinstance(body, s.Ask) for body in _bodies(draft)):
+    if asking and not any(isinstance(body, s.Ask) for body in bodies(*draft.rows)):
         return reader.supplied(draft, "question", asking)
     if unused and _lacks_rule(draft):
         return reader.supplied(draft, "rule", unused)
     return draft
 
 
-def _bodies(draft: Draft) -> list[s.Body]:
-    return [body for row in draft.rows for body in bodies(row)]
-
-
 def _lacks_rule(draft: Draft) -> bool:
-    lines = _bodies(draft)
+    lines = bodies(*draft.rows)
     return not any(map(is_truth_rule, lines)) and any(isinstance(body, s.Statement) for body in lines)

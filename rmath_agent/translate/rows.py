@@ -90,8 +90,7 @@ class RowReader:
         return self._tidied(self._complete(prompt, grammar, _DECLARATION_TOKENS, seed), rows)
 
     def _tidied(self, sets: Reply, rows: Sequence[Reply]) -> Reply:
-        lines = [body for row in rows for body in bodies(row)]
-        return _rewritten(sets, tidied(bodies(sets), lines, self.sentences))
+        return _rewritten(sets, tidied(bodies(sets), bodies(*rows), self.sentences))
 
     def _rows(self, sets: Reply | None) -> tuple[Reply, ...]:
         rows: list[Reply] = []
@@ -130,8 +129,7 @@ class RowReader:
             rivals = tuple(rival for rival in row.rivals[0] if rival[0] not in _MARKS)
             row = replace(row, rivals=(rivals, *row.rivals[1:]))
             return credited(row, 0, math.exp(row.logprobs[0]) + other)
-        earlier = [body for other in rows for body in bodies(other)]
-        return _spelt_out(_rewritten(row, rejoined(bodies(row), sentence, earlier)), scope)
+        return _spelt_out(_rewritten(row, rejoined(bodies(row), sentence, bodies(*rows))), scope)
 
     def _complete(self, prompt: str, grammar: str, max_tokens: int, seed: int = 0) -> Reply:
         """The likeliest continuation for seed 0, and a random draw for any other."""
@@ -164,7 +162,7 @@ def _scope(sets: Reply) -> Scope | None:
 
 
 def _speakers(rows: Sequence[Reply]) -> list[str]:
-    said = (body for row in rows for body in bodies(row) if isinstance(body, s.Statement))
+    said = (body for body in bodies(*rows) if isinstance(body, s.Statement))
     return list(dict.fromkeys(body.speaker.text for body in said if body.speaker))
 
 

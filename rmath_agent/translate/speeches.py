@@ -44,11 +44,14 @@ def rejoined(row: Sequence[s.Body], sentence: str, earlier: Sequence[s.Body]) ->
 
     Split in two, it would need both halves to be false in a liar's mouth, where one is enough.
     """
-    tests = [node for body in earlier if isinstance(body, s.Clue) for node in s.walk(body)]
-    rules = [node for node in tests if isinstance(node, s.Test) and isinstance(node.target, s.Truth)]
-    by_kind = [isinstance(rule.group, s.Having) and rule.target in _WHOLLY for rule in rules]
     match row:
         case [s.Statement() as one, s.Statement() as other] if one.speaker == other.speaker:
-            if by_kind and all(by_kind) and len(re.findall(r"\w and ", sentence)) == 1:
+            if len(re.findall(r"\w and ", sentence)) == 1 and _judged_by_kind(earlier):
                 return [s.Statement(one.speaker, s.Junction("and", (one.formula, other.formula)))]
     return list(row)
+
+
+def _judged_by_kind(lines: Sequence[s.Body]) -> bool:
+    nodes = (node for body in lines if isinstance(body, s.Clue) for node in s.walk(body))
+    rules = [node for node in nodes if isinstance(node, s.Test) and isinstance(node.target, s.Truth)]
+    return bool(rules) and all(isinstance(rule.group, s.Having) and rule.target in _WHOLLY for rule in rules)
