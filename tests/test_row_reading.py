@@ -194,3 +194,9 @@ def test_a_conjunction_is_one_statement_where_speakers_are_judged_by_kind(rule, 
     split = bodies("Ada says Bo = elf ; Ada says Cy = imp")
     row = rejoined(split, f'Ada says, "{words}."', bodies(rule))
     assert row == (split if lines == 2 else bodies("Ada says Bo = elf and Cy = imp"))
+
+
+@pytest.mark.parametrize("written", ["non chef", "former chef", "vet free"])
+def test_a_word_that_undoes_a_value_is_not_dropped(written):
+    (clue,) = bodies(f"Ada = {written}")
+    assert spelt_out(clue, SCOPE) == clue

@@ -24,6 +24,7 @@ _SPEECH = re.compile(rf"""["“:]|(?<!\w)['‘]|\b(?:{_SAYING.replace(" ", "|")}
 _PLAIN = KEYWORDS - {"one"} | {"the", "said", "that"}
 _LONGEST = 3
 _SELF = "I"
+_UNDOING = re.compile(r"\b(?:no|not|non|un|never|without|less|free|ex|former|fake|false|other|another)\b")
 
 
 def possible_speakers(sentences: Sequence[str], at: int) -> list[str]:
@@ -112,7 +113,7 @@ def alike(one: str, other: str) -> bool:
 def _lengthens(long: str, short: str) -> bool:
     """Whether one is the other with a common word before or after it, as "plum tart" is "plum"."""
     words = long.split(" ")
-    plain = re.fullmatch("[a-z ]+", long) and not numbers_in(long)
+    plain = re.fullmatch("[a-z ]+", long) and not numbers_in(long) and not _UNDOING.search(long)
     return bool(plain) and short in (" ".join(words[1:]), " ".join(words[:-1]))
 
 
