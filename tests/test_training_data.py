@@ -1,5 +1,6 @@
 """Spare rows, new values and slips, and the puzzles that are held out of training."""
 
+import re
 from dataclasses import replace
 from random import Random
 
@@ -9,6 +10,7 @@ from rmath_agent.tuning.augment import vary
 from rmath_agent.tuning.corpus import problems
 from rmath_agent.tuning.curriculum import translation_examples
 from rmath_agent.tuning.example import read_examples
+from rmath_agent.tuning.recasting import by_name, recast
 from rmath_agent.tuning.renaming import rename
 from rmath_agent.tuning.revaluing import revalue, values_by_label
 
@@ -83,3 +85,39 @@ def test_no_held_out_puzzle_is_in_the_training_data():
     trained = {example.rows for path in files for _, example in read_examples(path)}
     held = [example for _, example in read_examples(bundled("data", "held-out.txt"))]
     assert held and not any(example.rows in trained or problems(example) for example in held)
+
+
+FACTS = """=== solved: chef
+who Ada, Bo, Cy
+match job: vet, chef, nurse
+Ada, Bo and Cy are a vet, a chef and a nurse. >> setup
+Ada is the vet. >> Ada = vet
+Bo is no nurse. >> Bo != nurse
+Cy is no vet. >> Cy != vet
+Cy is no chef. >> Cy != chef
+What is Bo? >> ask job(Bo)"""
+
+
+def test_facts_are_recast_as_claims_and_as_pairs_with_the_checkers_verdict(tmp_path):
+    example = stored(tmp_path, FACTS)
+    others = {recast(example, Random(seed)) for seed in range(80)} - {example}
+    assert not any(map(problems, others)) and {one.status for one in others} > {"solved"}
+    assert any("claim Ada = vet" in one.notation for one in others)
+    assert any(re.search(r"1 says Ada = vet ; \w+ 1 says Bo != nurse", one.notation) for one in others)
+
+
+def test_clues_that_the_text_vouches_for_are_not_recast(tmp_path):
+    example = stored(tmp_path, FACTS.replace("a nurse.", "a nurse, and all of this is true."))
+    assert all(recast(example, Random(seed)) == example for seed in range(20))
+
+
+def test_a_rule_on_everyone_is_recast_as_a_list_that_may_lose_its_first_letter(tmp_path):
+    speeches = "".join(f"{x} says R won. >> {x} says R = winner\n" for x in "PQR")
+    example = stored(
+        tmp_path,
+        f"=== solved: R\none winner: P, Q, R\n{speeches}Nobody lied. >> all = true\nWho won? >> ask winner",
+    )
+    named = replace(example, rows=tuple(by_name(example, Random(0))))
+    assert named.rows[3][1] == "all (P, Q, R) = true" and not problems(named)
+    slipped = {slips.strand_initial(named, Random(seed))[3][0] for seed in range(10)}
+    assert slipped == {named.sentences[3], f"P. {named.sentences[3].replace('P, ', '')}"}

@@ -19,6 +19,7 @@ from rmath_agent.tuning.slips import (
     mistype,
     run_on,
     squeeze,
+    strand_initial,
 )
 
 _MARKERS = [
@@ -205,6 +206,7 @@ _EDITS: dict[Callable[[Example, Random], Rows], float] = {
     requote: 0.25,
     lose_stops: 0.06,
     add_lead_in: 0.12,
+    strand_initial: 0.15,
     garble_list: 0.12,
     drop_articles: 0.06,
     squeeze: 0.06,

@@ -13,6 +13,7 @@ from rmath_agent.tuning.augment import vary
 from rmath_agent.tuning.corpus import problems
 from rmath_agent.tuning.example import Example, read_examples
 from rmath_agent.tuning.generator import generate
+from rmath_agent.tuning.recasting import recast
 from rmath_agent.tuning.revaluing import revalue, values_by_label
 
 GENERATED_SHARE = 0.1
@@ -66,4 +67,5 @@ def _stream(written: list[Example], rng: random.Random) -> Iterator[Example]:
         for example in rng.sample(written, len(written)):
             while rng.random() < GENERATED_SHARE:
                 yield vary(generate(rng), rng)
+            example = recast(example, rng)
             yield vary(revalue(example, pools, rng) if rng.random() < REVALUED_SHARE else example, rng)

@@ -100,6 +100,22 @@ def garble_list(example: Example, rng: Random) -> Rows:
     ]
 
 
+def strand_initial(example: Example, rng: Random) -> Rows:
+    """Move the first of a list of letters to the front, as translation does when it takes it for a marker."""
+    letters = "".join(name for name in declared(example, "who|one") if re.fullmatch("[A-Z]", name))
+    if len(letters) < 3 or "option " in example.notation:
+        return list(example.rows)
+    run = re.compile(rf"\b([{letters}]), (?=[{letters}](?:, [{letters}])*,? and [{letters}]\b(?!['’]))")
+
+    def stranded(sentence: str, reading: str) -> str:
+        found = run.search(sentence)
+        if not found or " says " in reading or MARKER.match(sentence) or rng.random() < 0.3:
+            return sentence
+        return f"{found[1]}. {sentence[: found.start()]}{sentence[found.end() :]}"
+
+    return [(stranded(sentence, reading), reading) for sentence, reading in example.rows]
+
+
 def drop_articles(example: Example, rng: Random) -> Rows:
     def dropped(match: re.Match[str]) -> str:
         return "" if rng.random() < 0.6 else match[0]
