@@ -190,3 +190,18 @@ def test_an_option_may_leave_out_a_name_that_its_question_gives():
     notation += "[4] option A: Bo = 1\n[5] option B: Bo = 2"
     assert check(notation, text).answer == "B"
     assert "which sentence 5 does not mention" in check(notation.replace("Bo = 2", "Cy = 2"), text).message
+
+
+def test_a_name_may_be_given_by_an_initial_that_is_its_alone():
+    def status(clue, names="Ada, Bo, Cy"):
+        text = SOUND.replace("Ada keeps the pony.", clue).replace("Cy", names[-2:])
+        return check(reading("Bo != gecko").replace("Ada, Bo, Cy", names), text).status
+
+    assert status("The pony is kept by A.") == "solved"
+    assert status("The pony is kept by A.", "Ada, Bo, Al") == status("A pony is kept.") == "unread"
+
+
+def test_speakers_without_names_may_be_numbered():
+    text = SETUP + "Someone guessed Ada keeps the pony. Another guessed Bo keeps the gecko. Ask about Bo."
+    assert check(reading("7 says Bo = gecko", "6 says Ada = pony"), text).status == "ambiguous"
+    assert "'Zed' is not in the text" in check(reading("Zed says Bo = gecko"), text).message

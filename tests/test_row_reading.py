@@ -10,8 +10,9 @@ from rmath_agent.models.embedded import _ends_at_newline
 from rmath_agent.translate.declarations import tidied
 from rmath_agent.translate.doubts import doubt
 from rmath_agent.translate.mentions import aliases_in, possible_speakers, respellings_in, spelt_out
-from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf
-from rmath_agent.translate.speeches import rejoined, still_speaking
+from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf, with_clocks_quoted
+from rmath_agent.translate.speeches import numbered, rejoined, still_speaking
+from rmath_agent.translate.truth_rules import miscast
 
 
 def bodies(row):
@@ -200,3 +201,56 @@ def test_a_conjunction_is_one_statement_where_speakers_are_judged_by_kind(rule, 
 def test_a_word_that_undoes_a_value_is_not_dropped(written):
     (clue,) = bodies(f"Ada = {written}")
     assert spelt_out(clue, SCOPE) == clue
+
+
+@pytest.mark.parametrize(
+    ("sets", "sentence", "right", "wrong"),
+    [
+        ("fact rain, wind", "There was rain and no wind.", "rain ; not wind", "not wind"),
+        ("fact rain, wind", "(2) If there is rain, so is there wind.", "if rain then wind", "rain ; wind"),
+        ("who P, Q, R, S", "P and QR are honest.", "all (P, Q, R) = true", "all (P, Q) = true"),
+        ("who P, Q, R, S", "P. Both Q and R lied.", "all (P, Q, R) = false", "all (Q, R) = false"),
+    ],
+)
+def test_a_lost_fact_condition_or_speaker_is_doubted(sets, sentence, right, wrong):
+    assert doubt(sentence, bodies(wrong), bodies(sets))
+    assert doubt(sentence, bodies(right), bodies(sets)) is None
+
+
+def test_a_clock_time_may_be_written_bare_and_is_then_quoted():
+    row = ' order time: 9:00, "9:30", 10:15\n'
+    assert accepts("gbnf", declarations_gbnf(), row)
+    (times,) = bodies(with_clocks_quoted(row).strip())
+    assert times.members == ("9:00", "9:30", "10:15")
+    grammar = scoped_gbnf("entry", [], scope_of([*bodies("who Ada, Bo, Cy"), times]), {}, [])
+    assert accepts("gbnf", grammar, " Ada = 9:30\n") and not accepts("gbnf", grammar, " Ada = 9:45\n")
+    assert with_clocks_quoted(' Ada = "the 9:30 bus"\n') == ' Ada = "the 9:30 bus"\n'
+
+
+@pytest.mark.parametrize(
+    ("sets", "text", "kinds"),
+    [
+        ("match gate: 2, 4", "Ada's gate is lower than Bo's.", ["order"]),
+        ("match gate: 2, 4", "Ada's gate is 2.", ["match"]),
+        ("match gate: 4, 2", "Ada's gate is lower than Bo's.", ["match"]),
+        ("match gate: 2, 4 ; match age: 7, 9", "Ada is older than Bo.", ["match", "match"]),
+        ("match gate: 2, 4 ; order size: small, big", "Ada is bigger than Bo.", ["match", "order"]),
+    ],
+)
+def test_numbers_become_the_scale_only_where_nothing_else_could_be(sets, text, kinds):
+    assert [found.kind for found in tidied(bodies(sets), [], [text])] == kinds
+
+
+@pytest.mark.parametrize(
+    ("second", "rule", "speakers"),
+    [
+        ("claim Bo = vet ; claim Cy = chef", "all speakers = half true", ["1", "1", "2", "2"]),
+        ("claim Bo = vet ; claim Cy = chef", "exactly 1 = true", []),
+        ("claim Bo = vet", "all speakers = half true", []),
+    ],
+)
+def test_unsigned_pairs_get_a_speaker_each_where_the_rule_judges_pairs(second, rule, speakers):
+    rows = numbered([bodies(row) for row in ("setup", "claim Ada = vet ; claim Bo = chef", second, rule)])
+    lines = [body for row in rows for body in row]
+    assert [body.speaker.text for body in lines if getattr(body, "speaker", None)] == speakers
+    assert miscast(lines) == (second == "claim Bo = vet")

@@ -20,6 +20,7 @@ def tidied(lines: Sequence[s.Body], rows: Sequence[s.Body], sentences: Sequence[
     declared = [_without_repeats(_in_the_texts_words(found, text)) for found in declared]
     subjects = sum(len(found.members) for found in declared if found.kind == "who")
     declared = [_with_a_place_each(found, subjects, text) for found in declared]
+    declared = _with_a_scale(declared, text)
     return [*declared, *_missing_facts(declared, rows, text)]
 
 
@@ -51,6 +52,21 @@ def _with_a_place_each(found: s.Declaration, subjects: int, text: Vocabulary) ->
     if not short or Decimal(subjects - 1) in text.numbers:
         return found
     return replace(found, members=places, sizes=(1,) * subjects)
+
+
+def _with_a_scale(declared: Sequence[s.Declaration], text: Vocabulary) -> list[s.Declaration]:
+    """Where the text compares and nothing is ordered, the one set of rising numbers is the scale."""
+
+    def rises(found: s.Declaration) -> bool:
+        numbers = [int(member) for member in found.members if member.isdecimal()]
+        return (
+            found.kind == "match" and len(numbers) == len(found.members) and numbers == sorted(set(numbers))
+        )
+
+    ordered = any(found.kind in ("order", "circle") for found in declared)
+    if ordered or "than" not in text.words or sum(map(rises, declared)) != 1:
+        return list(declared)
+    return [replace(found, kind="order") if rises(found) else found for found in declared]
 
 
 def _missing_facts(

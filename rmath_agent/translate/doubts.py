@@ -5,16 +5,19 @@ None is proof, and none translates anything: a doubt only makes the embedded mod
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from rmath_agent.logic import syntax as s
 from rmath_agent.logic.symbols import fold
 from rmath_agent.translate.numbers import numbers_in
+from rmath_agent.translate.truth_rules import is_truth_rule
 from rmath_agent.translate.vocabulary import Vocabulary
 
 _NO_NAME = re.compile(r"^A (?=[a-z]+ [a-z])|^Q:|\bI\b")
 _SPEECH = re.compile(r"""\b[A-Z]\w* (?:said|says)(?::|, *["“'‘])""")
 _DENIAL = re.compile(r"n['’]t\b|\b(?:not|never|neither|nor|cannot)\b", re.IGNORECASE)
 _SUPPOSING = re.compile(r"\b(?:if|when|given|suppos\w+|assum\w+)\b", re.IGNORECASE)
+_CONDITION = re.compile(r"[\W\d]*(?:if|unless)\b", re.IGNORECASE)
 _OPEN = re.compile(r"\b(?:who|whom|whose|what|which|where|when|how)\b", re.IGNORECASE)
 _CLOSED = re.compile(
     r"\b(?:whether|if|true|false|right|correct|yes)\b|(?:^|[,:.;-])\W*(?:(?:so|then|and|but|now)\W+)?"
@@ -25,7 +28,6 @@ _CLOSED = re.compile(
 
 def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declaration]) -> str | None:
     """Why the row may misread the sentence, if there is a reason."""
-    nodes = [node for body in row for node in s.walk(body)]
     sets = [found.members for found in declarations if found.kind not in ("property", "fact")]
     text = Vocabulary(_NO_NAME.sub("", sentence))
     named = [[name for name in members if not numbers_in(name) and text.mentions(name)] for members in sets]
@@ -41,19 +43,46 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     speeches = len(_SPEECH.findall(sentence))
     if speeches > max(1, sum(isinstance(body, s.Statement) for body in row)):
         return f"it quotes {speeches} speakers, and its reading fewer"
-    used = {fold(node.text) for node in nodes if isinstance(node, s.Name)}
+    used = {fold(node.text) for body in row for node in s.walk(body) if isinstance(node, s.Name)}
+    facts = [name for found in declarations if found.kind == "fact" for name in found.members]
     # Options may supply their question's names, but not a supposition that it makes.
     left_to_options = any(isinstance(body, s.AskWhich) for body in row) and not _SUPPOSING.search(sentence)
-    for name in (name for names in picked for name in names):
+    for name in chain(*picked, filter(text.mentions, facts)):
         if not left_to_options and not any(fold(name) in other for other in used):
             return f"it mentions {name!r}, which its reading leaves out"
+    for name in _listed_peers(sentence, row, sets):
+        if fold(name) not in used:
+            return f"it lists {name!r} with others, and its reading leaves that one out"
     for value in (name for members in sets for name in members if name in used and name.islower()):
         if not (numbers_in(value) or text.hints_at(value)):
             return f"its reading uses {value!r}, which it does not mention"
-    if _DENIAL.search(sentence) and all(isinstance(body, s.Clue | s.Statement) for body in row):
-        plain = all(isinstance(node, s.Name | s.Clue | s.Statement) or _is_equality(node) for node in nodes)
-        if plain and len(row) == 1:
-            return "it denies something, and its reading does not"
+    return _lost_connective(sentence, row) or _other_question(sentence, row)
+
+
+def _listed_peers(sentence: str, row: Sequence[s.Body], sets: Sequence[Sequence[str]]) -> list[str]:
+    """Whom the sentence names, where its truth rule lists speakers. Initials may run together: "A and BC"."""
+    nodes = (node for body in filter(is_truth_rule, row) for node in s.walk(body))
+    terms = (term for node in nodes if isinstance(node, s.Listed) for term in node.terms)
+    listed = {term.text for term in terms if isinstance(term, s.Name)}
+    text = Vocabulary(re.sub(r"\b[A-Z]{2,}\b", lambda run: ", ".join(run[0]), _NO_NAME.sub("", sentence)))
+    return [name for members in sets if listed & set(members) for name in members if text.mentions(name)]
+
+
+def _lost_connective(sentence: str, row: Sequence[s.Body]) -> str | None:
+    formulas = [body.formula for body in row if isinstance(body, s.Clue)]
+    if (
+        _CONDITION.match(sentence)
+        and len(formulas) == len(row)
+        and isinstance(formulas[0], s.Compare | s.Fact)
+    ):
+        return "it sets a condition, and its reading states a fact"
+    if _DENIAL.search(sentence) and len(row) == 1 and isinstance(row[0], s.Clue | s.Statement):
+        plain = all(isinstance(node, s.Name) or _is_equality(node) for node in s.walk(row[0].formula))
+        return "it denies something, and its reading does not" if plain else None
+    return None
+
+
+def _other_question(sentence: str, row: Sequence[s.Body]) -> str | None:
     asked = [body.formula for body in row if isinstance(body, s.AskFormula)]
     closed = any(not isinstance(formula, s.Fact) and s.Who() not in s.walk(formula) for formula in asked)
     if closed and not _CLOSED.search(sentence):
@@ -61,15 +90,6 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     if any(s.Who() in s.walk(formula) for formula in asked) and _CLOSED.match(sentence):
         return None if _OPEN.search(sentence) or "?" not in sentence else "it asks for yes or no"
     return None
-
-
-def miscounted(conflict: Sequence[s.Body]) -> bool:
-    """Whether truth rules clash whatever the speakers say. Misreadings do that far more than puzzles."""
-    return bool(conflict) and all(map(is_truth_rule, conflict))
-
-
-def is_truth_rule(body: s.Body) -> bool:
-    return isinstance(body, s.Clue) and any(isinstance(node, s.Truth) for node in s.walk(body))
 
 
 def _is_equality(node: s.Node) -> bool:

@@ -11,7 +11,6 @@ from typing import Literal
 
 from rmath_agent.models.base import TunedModel
 from rmath_agent.result import Attempt, Result
-from rmath_agent.translate.doubts import miscounted
 from rmath_agent.translate.draft import Draft
 from rmath_agent.translate.language import is_english
 from rmath_agent.translate.mending import Reading, judged, mended
@@ -19,6 +18,7 @@ from rmath_agent.translate.review import rejected
 from rmath_agent.translate.rivals import outcome, weighed
 from rmath_agent.translate.rows import RowReader
 from rmath_agent.translate.sentences import Sentence
+from rmath_agent.translate.truth_rules import miscounted
 
 # Confidence is the probability of a reading's least likely token. docs/embedded.md says how these were set.
 CERTAIN = 0.85

@@ -98,8 +98,10 @@ def _is_calendar_run(members: Sequence[str]) -> bool:
 
 def _line_faults(line: s.Line, whole: Vocabulary, cited: Vocabulary) -> Iterator[Fault]:
     body, sentence = line.body, line.sentences[0]
-    if isinstance(body, s.Statement) and body.speaker and not whole.has(body.speaker.text):
-        yield Fault("name", f"the speaker {body.speaker.text!r} is not in the text", sentence)
+    speaker = body.speaker.text if isinstance(body, s.Statement) and body.speaker else None
+    # Speakers without names ("another said") are told apart by number.
+    if speaker and not re.fullmatch("[1-9]", speaker) and not whole.has(speaker):
+        yield Fault("name", f"the speaker {speaker!r} is not in the text", sentence)
     for node in s.walk(body):
         match node:
             case s.Quantity(number=int(number)) | s.Place(index=number):
@@ -128,7 +130,7 @@ def _stray_names(
     asked = Vocabulary(_question_before(number, reading, sentences) if isinstance(body, s.Option) else "")
     for name in sorted({n.text for n in s.walk(body.formula) if isinstance(n, s.Name) and n != speaker}):
         peers = [m for members in sets if name in members for m in members]
-        if not peers or numbers_in(name) or cited.hints_at(name):
+        if not peers or numbers_in(name) or cited.hints_at(name) or _by_initial(name, peers, cited):
             continue
         # A value may be paraphrased, but not swapped for one that the sentence does name.
         swapped = any(fold(peer) not in used and cited.mentions(peer) for peer in peers)
@@ -138,6 +140,13 @@ def _stray_names(
         if (swapped and not proper) or (proper and not cited.refers_back):
             reason = f"`{show(body)}` uses {name!r}, which sentence {number} does not mention"
             yield Fault("name", f"{reason}: correct the line, or cite every sentence that it needs", number)
+
+
+def _by_initial(name: str, peers: Sequence[str], cited: Vocabulary) -> bool:
+    """Whether the sentence has the name's initial, as "B" for Bob, and no peer shares it."""
+    initial = name[0]
+    own = initial.isupper() and initial != "I" and sum(peer[0] == initial for peer in set(peers)) == 1
+    return own and cited.has_initial(initial)
 
 
 def _question_before(number: int, reading: s.Reading, sentences: Sequence[str]) -> str:

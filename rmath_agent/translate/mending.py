@@ -10,11 +10,12 @@ from functools import cache, partial
 
 from rmath_agent.logic import syntax as s
 from rmath_agent.translate.changes import dropped
-from rmath_agent.translate.doubts import doubt, is_truth_rule
+from rmath_agent.translate.doubts import doubt
 from rmath_agent.translate.draft import Draft, bodies
 from rmath_agent.translate.review import Review, rejected, review
 from rmath_agent.translate.rows import RowReader
 from rmath_agent.translate.sentences import Sentence
+from rmath_agent.translate.truth_rules import is_truth_rule, miscast
 
 _DRAWS = 2
 """Of each faulty row, and of the declarations, in each round."""
@@ -46,6 +47,10 @@ def judged(draft: Draft, sentences: Sequence[Sentence]) -> Reading:
     found = review(draft.notation, sentences)
     if found.problem and _lacks_rule(draft):
         found = rejected(draft.notation, sentences, ["no line says which statements are true"])
+    elif found.problem and miscast(bodies(*draft.rows)):
+        found = rejected(
+            draft.notation, sentences, ["a rule counts each speaker's claims, and nobody makes two"]
+        )
     elif found.problem:
         found = next(_doubted(draft, sentences), found)
     return Reading(draft, found)

@@ -15,10 +15,11 @@ Kind = Literal["entry", "question", "rule", "formula"]
 """Any row, a question, a rule on how many statements are true, or what follows `says`."""
 
 ANY_LINE = 'root ::= [^\\n]* "\\n"\n'
+_CLOCK = r"[0-9]{1,2}:[0-9]{2}"
 
 _BOUNDED = {
     # A name or a number of any length would let a lost model run on to its token limit.
-    "words": 'space (WORD (" " WORD){0,4} | STRING)',
+    "words": 'space (WORD ((" " WORD){0,4} | ":" [0-9] [0-9]) | STRING)',
     "quantity": 'space (("exactly" | "at least" | "at most" | "more than" | "fewer than") space [0-9] [0-9]?'
     ' | "all" | "no" | "half")',
     "place": 'space "@" "-"? [0-9] [0-9]?',
@@ -97,6 +98,13 @@ def scoped_gbnf(
     return gbnf(rules | {name: " | ".join(bodies) for name, bodies in alternatives.items()})
 
 
+def with_clocks_quoted(row: str) -> str:
+    """The model copies 9:30 as the text has it, so these grammars allow that. The notation needs quotes."""
+    return re.sub(
+        rf'("[^"]*")|(?<=[ (])({_CLOCK})(?=[ ,)\n])', lambda found: found[1] or f'"{found[2]}"', row
+    )
+
+
 def _row(kind: Kind, speakers: Sequence[str]) -> dict[str, str]:
     return {
         **_BOUNDED,
@@ -118,5 +126,5 @@ def _spelling(form: str) -> str:
 
 def _forms(name: s.Name) -> list[str]:
     """The printer quotes any name with a keyword in it, but `table tennis` mostly parses bare too."""
-    bare = not name.within and re.fullmatch(r"\w+( \w+)+", name.text)
+    bare = not name.within and re.fullmatch(rf"\w+( \w+)+|{_CLOCK}", name.text)
     return [show(name), name.text] if bare else [show(name)]

@@ -14,8 +14,15 @@ from rmath_agent.translate import transcript
 from rmath_agent.translate.declarations import tidied
 from rmath_agent.translate.draft import Draft, bodies, credited
 from rmath_agent.translate.mentions import aliases_in, possible_speakers, respellings_in, spelt_out
-from rmath_agent.translate.row_grammar import ANY_LINE, Kind, declarations_gbnf, free_gbnf, scoped_gbnf
-from rmath_agent.translate.speeches import rejoined, still_speaking, strays
+from rmath_agent.translate.row_grammar import (
+    ANY_LINE,
+    Kind,
+    declarations_gbnf,
+    free_gbnf,
+    scoped_gbnf,
+    with_clocks_quoted,
+)
+from rmath_agent.translate.speeches import numbered, rejoined, still_speaking, strays
 
 _DECLARATION_TOKENS, _ROW_TOKENS = 250, 100
 _MARKS = (" setup", " filler")
@@ -73,7 +80,7 @@ class RowReader:
             before = self._read_so_far(None, () if draft.sets_first else draft.rows)
             prompt, limit = before + transcript.SETS_CUE, _DECLARATION_TOKENS
         rest = "" if "\n" in start else self._complete(prompt + start, ANY_LINE, limit).text
-        part = Reply(start + rest)
+        part = Reply(with_clocks_quoted(start + rest))
         part = _spelt_out(part, _scope(draft.sets)) if number else self._tidied(part, draft.rows)
         return draft.with_part(number, part)
 
@@ -98,13 +105,13 @@ class RowReader:
         while (at := len(rows)) < len(self.sentences) and not (rows and rows[-1].truncated):
             speakers = self._may_speak(rows, at, scope)
             rows.append(self._row(self._read_so_far(sets, rows), rows, scope, speakers))
-        return tuple(rows)
+        return tuple(map(_rewritten, rows, numbered([bodies(row) for row in rows])))
 
     def _may_speak(self, rows: Sequence[Reply], at: int, scope: Scope | None) -> list[str]:
         declared = [name.text for name in scope.entities] if scope else []
         heard = _speakers(rows)
-        numbered = [str(len(heard) + 1)] if all(map(str.isdecimal, heard)) else []  # "another guessed"
-        return list(dict.fromkeys([*heard, *numbered, *declared, *possible_speakers(self.sentences, at)]))
+        following = [str(len(heard) + 1)] if all(map(str.isdecimal, heard)) else []  # "another guessed"
+        return list(dict.fromkeys([*heard, *following, *declared, *possible_speakers(self.sentences, at)]))
 
     def _row(
         self,
@@ -139,7 +146,7 @@ class RowReader:
         self._usage.input_tokens += reply.input_tokens
         self._usage.output_tokens += reply.output_tokens
         self._usage.calls += 1
-        return reply
+        return replace(reply, text=with_clocks_quoted(reply.text))
 
 
 def _grammar(kind: Kind, sentence: str, scope: Scope | None, speakers: Sequence[str]) -> str:

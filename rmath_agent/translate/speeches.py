@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rmath_agent.logic import syntax as s
+from rmath_agent.translate.truth_rules import miscast
 from rmath_agent.translate.vocabulary import Vocabulary
 
 QUOTATION_MARK = re.compile(r'(?P<opening>“|(?<![^\s(:])"(?=\S))|[”"]')
@@ -49,6 +50,23 @@ def rejoined(row: Sequence[s.Body], sentence: str, earlier: Sequence[s.Body]) ->
             if len(re.findall(r"\w and ", sentence)) == 1 and _judged_by_kind(earlier):
                 return [s.Statement(one.speaker, s.Junction("and", (one.formula, other.formula)))]
     return list(row)
+
+
+def numbered(rows: Sequence[list[s.Body]]) -> list[list[s.Body]]:
+    """The rows, with a numbered speaker for each row of unsigned claims that a rule judges together."""
+    speeches = [at for at, row in enumerate(rows) if any(isinstance(body, s.Statement) for body in row)]
+    unsigned = all(
+        len(rows[at]) > 1 and all(isinstance(body, s.Statement) and not body.speaker for body in rows[at])
+        for at in speeches
+    )
+    even = len(speeches) > 1 and len({len(rows[at]) for at in speeches}) == 1
+    if not (unsigned and even and miscast([body for row in rows for body in row])):
+        return list(rows)
+    speakers = {at: s.Name(str(number)) for number, at in enumerate(speeches, 1)}
+    return [
+        [s.Statement(speakers[at], body.formula) if isinstance(body, s.Statement) else body for body in row]
+        for at, row in enumerate(rows)
+    ]
 
 
 def _judged_by_kind(lines: Sequence[s.Body]) -> bool:

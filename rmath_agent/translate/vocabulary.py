@@ -39,6 +39,10 @@ class Vocabulary:
             return False
         return all(word in self.words or f"{word}s" in self.words for word in _words(name) or [name])
 
+    def has_initial(self, letter: str) -> bool:
+        """The capital stands alone, and is not the article."""
+        return Vocabulary(re.sub(r"\bA (?!and\b|n?or\b)(?=[a-z])", "", self._text)).mentions(letter)
+
     def hints_at(self, name: str) -> bool:
         """Looser than `has`: some word of the name occurs, perhaps in another form ("harp", "harpist")."""
         return self.has(name) or any(
