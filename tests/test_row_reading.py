@@ -8,7 +8,7 @@ from rmath_agent.logic.printer import show
 from rmath_agent.logic.scope import scope_of
 from rmath_agent.models.embedded import _ends_at_newline
 from rmath_agent.translate.declarations import tidied
-from rmath_agent.translate.doubts import doubt
+from rmath_agent.translate.doubts import doubt, firm_doubt
 from rmath_agent.translate.mentions import aliases_in, possible_speakers, respellings_in, spelt_out
 from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf, with_clocks_quoted
 from rmath_agent.translate.speeches import numbered, rejoined, still_speaking
@@ -208,11 +208,9 @@ def test_a_word_that_undoes_a_value_is_not_dropped(written):
     [
         ("fact rain, wind", "There was rain and no wind.", "rain ; not wind", "not wind"),
         ("fact rain, wind", "(2) If there is rain, so is there wind.", "if rain then wind", "rain ; wind"),
-        ("who P, Q, R, S", "P and QR are honest.", "all (P, Q, R) = true", "all (P, Q) = true"),
-        ("who P, Q, R, S", "P. Both Q and R lied.", "all (P, Q, R) = false", "all (Q, R) = false"),
     ],
 )
-def test_a_lost_fact_condition_or_speaker_is_doubted(sets, sentence, right, wrong):
+def test_a_lost_fact_or_condition_is_doubted(sets, sentence, right, wrong):
     assert doubt(sentence, bodies(wrong), bodies(sets))
     assert doubt(sentence, bodies(right), bodies(sets)) is None
 
@@ -254,3 +252,23 @@ def test_unsigned_pairs_get_a_speaker_each_where_the_rule_judges_pairs(second, r
     lines = [body for row in rows for body in row]
     assert [body.speaker.text for body in lines if getattr(body, "speaker", None)] == speakers
     assert miscast(lines) == (second == "claim Bo = vet")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "right", "wrong"),
+    [
+        ("P and QR are honest.", "all (P, Q, R) = true", "all (P, Q) = true"),
+        ("P. Both Q and R lied.", "all (P, Q, R) = false", "all (Q, R) = false"),
+        ("Four sat the exam, and only one passed.", "exactly 1 = passed", "setup"),
+        ("More than one of them may have passed.", "setup", None),
+    ],
+)
+def test_a_lost_speaker_or_count_is_doubted_firmly(sentence, right, wrong):
+    def doubted(row):
+        return firm_doubt(sentence, bodies(row), bodies(f"who P, Q, R, S ; property passed ; {row}"))
+
+    assert not doubted(right) and (not wrong or doubted(wrong))
+
+
+def test_one_of_them_needs_no_count_where_it_is_declared():
+    assert not firm_doubt("One of them passed.", bodies("setup"), bodies("one winner: P, Q, R"))

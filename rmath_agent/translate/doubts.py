@@ -18,6 +18,10 @@ _SPEECH = re.compile(r"""\b[A-Z]\w* (?:said|says)(?::|, *["“'‘])""")
 _DENIAL = re.compile(r"n['’]t\b|\b(?:not|never|neither|nor|cannot)\b", re.IGNORECASE)
 _SUPPOSING = re.compile(r"\b(?:if|when|given|suppos\w+|assum\w+)\b", re.IGNORECASE)
 _CONDITION = re.compile(r"[\W\d]*(?:if|unless)\b", re.IGNORECASE)
+_JUST_ONE = re.compile(
+    r"(?<!not )(?<!than )(?<!least )\b(?:(?:only|exactly|just|and) one|one of (?:them|us|whom|these|the))\b",
+    re.IGNORECASE,
+)
 _OPEN = re.compile(r"\b(?:who|whom|whose|what|which|where|when|how)\b", re.IGNORECASE)
 _CLOSED = re.compile(
     r"\b(?:whether|if|true|false|right|correct|yes)\b|(?:^|[,:.;-])\W*(?:(?:so|then|and|but|now)\W+)?"
@@ -50,13 +54,34 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     for name in chain(*picked, filter(text.mentions, facts)):
         if not left_to_options and not any(fold(name) in other for other in used):
             return f"it mentions {name!r}, which its reading leaves out"
-    for name in _listed_peers(sentence, row, sets):
-        if fold(name) not in used:
-            return f"it lists {name!r} with others, and its reading leaves that one out"
     for value in (name for members in sets for name in members if name in used and name.islower()):
         if not (numbers_in(value) or text.hints_at(value)):
             return f"its reading uses {value!r}, which it does not mention"
     return _lost_connective(sentence, row) or _other_question(sentence, row)
+
+
+def firm_doubt(sentence: str, row: Sequence[s.Body], reading: Sequence[s.Body]) -> str | None:
+    """A reason that right readings so seldom give that it holds however sure the model is."""
+    declarations = [body for body in reading if isinstance(body, s.Declaration)]
+    used = {fold(node.text) for body in row for node in s.walk(body) if isinstance(node, s.Name)}
+    for name in _listed_peers(sentence, row, [found.members for found in declarations]):
+        if fold(name) not in used:
+            return f"it lists {name!r} with others, and its reading leaves that one out"
+    open_count = {found.kind for found in declarations} == {"who", "property"} and not any(
+        map(_counts, reading)
+    )
+    if open_count and _JUST_ONE.search(sentence) and all(isinstance(body, s.Mark) for body in row):
+        return "it singles out one, and the reading allows any number"
+    return None
+
+
+def _counts(body: s.Body) -> bool:
+    """Whether a line limits how many subjects have a property."""
+    nodes = s.walk(body) if isinstance(body, s.Clue) else ()
+    return any(
+        isinstance(node, s.Quantified) and node.quantity.number and isinstance(node.test.target, s.Name)
+        for node in nodes
+    )
 
 
 def _listed_peers(sentence: str, row: Sequence[s.Body], sets: Sequence[Sequence[str]]) -> list[str]:

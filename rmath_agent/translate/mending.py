@@ -10,7 +10,7 @@ from functools import cache, partial
 
 from rmath_agent.logic import syntax as s
 from rmath_agent.translate.changes import dropped
-from rmath_agent.translate.doubts import doubt
+from rmath_agent.translate.doubts import doubt, firm_doubt
 from rmath_agent.translate.draft import Draft, bodies
 from rmath_agent.translate.review import Review, rejected, review
 from rmath_agent.translate.rows import RowReader
@@ -61,7 +61,10 @@ def _doubted(draft: Draft, sentences: Sequence[Sentence]) -> Iterator[Review]:
     for number, (sentence, row, chance) in enumerate(
         zip(sentences, draft.rows, draft.chances[1:], strict=False), 1
     ):
-        if chance < _BEYOND_DOUBT and (reason := doubt(sentence.text, bodies(row), declared)):
+        reason = firm_doubt(sentence.text, bodies(row), bodies(*draft.parts))
+        if not reason and chance < _BEYOND_DOUBT:
+            reason = doubt(sentence.text, bodies(row), declared)
+        if reason:
             yield rejected(draft.notation, sentences, [f"sentence {number} may be misread: {reason}"], number)
 
 
