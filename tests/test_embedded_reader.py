@@ -187,6 +187,23 @@ def test_a_rival_that_solves_a_flawed_reading_is_not_taken():
     assert result.status == "unread" and {a.status for a in result.attempts} == {"contradictory"}
 
 
+def test_a_doubted_rival_lends_no_confidence_though_its_verdict_is_the_same():
+    result = solve(TEXT, model=Hesitant(" pony", " != Ada ; pony != Ada"), repairs=0)
+    assert result.status == "unread" and result.attempts[0].confidence == 0.5
+
+
+def test_a_doubt_that_confidence_outweighs_is_shown_as_an_assumption():
+    def caveats(clue):
+        return [
+            line for line in solve(TEXT, model=Scripted(clue, clue, 0.99)).assumptions if "although" in line
+        ]
+
+    assert caveats("Ada = pony") == [
+        "Sentence 2 is read rightly, although it denies something, and its reading does not."
+    ]
+    assert not caveats("Ada != pony")
+
+
 def test_another_language_is_sent_to_a_stronger_model():
     result = solve("小舟和小禾一个养猫，一个养狗。小舟不养猫。小禾养什么？", model="embedded")
     assert result.status == "unread" and "--model" in result.message and not result.attempts

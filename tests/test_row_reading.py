@@ -7,7 +7,7 @@ from rmath_agent.logic.parser import parse_line
 from rmath_agent.logic.printer import show
 from rmath_agent.logic.scope import scope_of
 from rmath_agent.models.embedded import _ends_at_newline
-from rmath_agent.translate.declarations import tidied
+from rmath_agent.translate.declarations import reworded, tidied
 from rmath_agent.translate.doubts import doubt, firm_doubt
 from rmath_agent.translate.mentions import aliases_in, possible_speakers, respellings_in, spelt_out
 from rmath_agent.translate.row_grammar import declarations_gbnf, scoped_gbnf, with_clocks_quoted
@@ -272,3 +272,26 @@ def test_a_lost_speaker_or_count_is_doubted_firmly(sentence, right, wrong):
 
 def test_one_of_them_needs_no_count_where_it_is_declared():
     assert not firm_doubt("One of them passed.", bodies("setup"), bodies("one winner: P, Q, R"))
+
+
+@pytest.mark.parametrize(
+    ("other", "same"),
+    [
+        ("match work: tram driver, bakers", True),
+        ("match job: driver, chef", False),
+        ("match job: non driver, baker", False),
+        ("match job: driver, baker, chef", False),
+        ("each job: driver, baker", False),
+        ("match job: driver, baker ; fact rain", False),
+    ],
+)
+def test_declarations_are_the_same_under_other_labels_and_fuller_names(other, same):
+    assert reworded(bodies("match job: driver, baker"), bodies(other)) == same
+
+
+@pytest.mark.parametrize(
+    ("sets", "meant"), [("who P, Q, R", "P, Q, R"), ("who P, Q, R, QR", "P, QR"), ("who P, Q", "P, QR")]
+)
+def test_initials_in_a_list_are_parted_only_if_each_is_a_name_and_the_run_is_not(sets, meant):
+    (rule,) = bodies("all (P, QR) = true")
+    assert show(spelt_out(rule, scope_of(bodies(sets)))) == f"all ({meant}) = true"

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from rmath_agent.logic import syntax as s
 from rmath_agent.logic.symbols import fold
-from rmath_agent.translate.mentions import alike
+from rmath_agent.translate.mentions import alike, lengthens
 from rmath_agent.translate.vocabulary import Vocabulary
 
 
@@ -22,6 +22,21 @@ def tidied(lines: Sequence[s.Body], rows: Sequence[s.Body], sentences: Sequence[
     declared = [_with_a_place_each(found, subjects, text) for found in declared]
     declared = _with_a_scale(declared, text)
     return [*declared, *_missing_facts(declared, rows, text)]
+
+
+def reworded(one: Sequence[s.Body], other: Sequence[s.Body]) -> bool:
+    """Whether these are the same declarations, but for labels and fuller names ("tram driver", "driver")."""
+
+    def same(x: str, y: str) -> bool:
+        short, long = sorted((x, y), key=len)
+        return x == y or alike(x, y) or lengthens(long, short)
+
+    def matches(x: s.Body, y: s.Body) -> bool:
+        if not (isinstance(x, s.Declaration) and isinstance(y, s.Declaration)):
+            return False
+        return (x.kind, x.sizes) == (y.kind, y.sizes) and all(map(same, x.members, y.members))
+
+    return len(one) == len(other) and all(map(matches, one, other))
 
 
 def _in_the_texts_words(found: s.Declaration, text: Vocabulary) -> s.Declaration:

@@ -13,7 +13,7 @@ from rmath_agent.models.base import TunedModel
 from rmath_agent.result import Attempt, Result
 from rmath_agent.translate.draft import Draft
 from rmath_agent.translate.language import is_english
-from rmath_agent.translate.mending import Reading, judged, mended
+from rmath_agent.translate.mending import Reading, judged, mended, row_doubt
 from rmath_agent.translate.review import rejected
 from rmath_agent.translate.rivals import outcome, weighed
 from rmath_agent.translate.rows import RowReader
@@ -94,6 +94,7 @@ class EmbeddedReader:
         solved = all(question.status == "solved" for question in best.review.result.questions)
         answering, blaming = ALONE if len(votes) < 2 else AGREED
         if agreed and best.confidence >= (answering if solved else blaming):
+            best.review.result.assumptions += self._overruled(best.draft)
             return best.review.result
         chances = best.draft.chances
         weakest = chances.index(min(chances))
@@ -101,6 +102,14 @@ class EmbeddedReader:
         where = f"sentence {weakest}" if weakest else "the set-up"
         reason = f"The embedded model {doubt}, and is least sure of {where}. {_STRONGER}"
         return self._unread(best.draft.notation, reason, weakest or None)
+
+    def _overruled(self, draft: Draft) -> list[str]:
+        """The doubts that the model's confidence outweighed, for the user to check."""
+        return [
+            f"Sentence {number} is read rightly, although {reason}."
+            for number, sentence in enumerate(self.sentences, 1)
+            if (reason := row_doubt(draft, number, sentence, sure=False))
+        ]
 
     def _unread(self, notation: str, reason: str, sentence: int | None = None) -> Result:
         return rejected(notation, self.sentences, [reason], sentence).result

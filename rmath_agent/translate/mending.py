@@ -57,15 +57,16 @@ def judged(draft: Draft, sentences: Sequence[Sentence]) -> Reading:
 
 
 def _doubted(draft: Draft, sentences: Sequence[Sentence]) -> Iterator[Review]:
-    declared = [body for body in bodies(draft.sets) if isinstance(body, s.Declaration)]
-    for number, (sentence, row, chance) in enumerate(
-        zip(sentences, draft.rows, draft.chances[1:], strict=False), 1
-    ):
-        reason = firm_doubt(sentence.text, bodies(row), bodies(*draft.parts))
-        if not reason and chance < _BEYOND_DOUBT:
-            reason = doubt(sentence.text, bodies(row), declared)
-        if reason:
+    for number, chance in enumerate(draft.chances[1:], 1):
+        if reason := row_doubt(draft, number, sentences[number - 1], sure=chance >= _BEYOND_DOUBT):
             yield rejected(draft.notation, sentences, [f"sentence {number} may be misread: {reason}"], number)
+
+
+def row_doubt(draft: Draft, number: int, sentence: Sentence, *, sure: bool) -> str | None:
+    row = bodies(draft.parts[number])
+    declared = [body for body in bodies(draft.sets) if isinstance(body, s.Declaration)]
+    firm = firm_doubt(sentence.text, row, bodies(*draft.parts))
+    return firm if firm or sure else doubt(sentence.text, row, declared)
 
 
 def mended(reading: Reading, reader: RowReader, sentences: Sequence[Sentence], turn: int) -> Reading:

@@ -80,10 +80,16 @@ def spelt_out(body: s.Body, scope: Scope) -> s.Body:
         untitled = re.sub("^[A-Z][a-z]+ ", "", name.text)
         meant = [other for other in scope.related if alike(name.text, other.text)]
         meant += [other for other in scope.entities if other.text == untitled]
-        meant += [other for other in scope.related if _lengthens(name.text, other.text)]
+        meant += [other for other in scope.related if lengthens(name.text, other.text)]
         return aliases.get(name.text) or (meant[0] if len(meant) == 1 else _respaced(name, scope))
 
-    renamed: s.Body = _renamed(body, exact)
+    def apart(term: s.Term) -> list[s.Term]:
+        """In a list, initials that ran together are that many names."""
+        run = term.text if isinstance(term, s.Name) and fold(term.text) not in declared else ""
+        letters: list[s.Term] = [s.Name(letter) for letter in run]
+        return letters if run.isupper() and all(letter in scope.entities for letter in letters) else [term]
+
+    renamed: s.Body = _renamed(body, exact, apart)
     return renamed
 
 
@@ -110,20 +116,22 @@ def alike(one: str, other: str) -> bool:
     return plain and len(commonprefix([one, other])) >= max(4, len(one) - 3, len(other) - 3)
 
 
-def _lengthens(long: str, short: str) -> bool:
+def lengthens(long: str, short: str) -> bool:
     """Whether one is the other with a common word before or after it, as "plum tart" is "plum"."""
     words = long.split(" ")
     plain = re.fullmatch("[a-z ]+", long) and not numbers_in(long) and not _UNDOING.search(long)
     return bool(plain) and short in (" ".join(words[1:]), " ".join(words[:-1]))
 
 
-def _renamed(value: Any, rename: Callable[[s.Name], s.Name]) -> Any:
+def _renamed(value: Any, rename: Callable[[s.Name], s.Name], apart: Callable[[s.Term], list[s.Term]]) -> Any:
+    if isinstance(value, s.Listed):
+        value = s.Listed(tuple(part for term in value.terms for part in apart(term)))
     if isinstance(value, s.Name):
         return rename(value)
     if isinstance(value, tuple):
-        return tuple(_renamed(part, rename) for part in value)
+        return tuple(_renamed(part, rename, apart) for part in value)
     if isinstance(value, s.Node):
-        return type(value)(**{field: _renamed(part, rename) for field, part in vars(value).items()})
+        return type(value)(**{field: _renamed(part, rename, apart) for field, part in vars(value).items()})
     return value
 
 

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 
 from rmath_agent.errors import SolverError
 from rmath_agent.logic.symbols import fold
-from rmath_agent.translate.draft import Draft, credited
-from rmath_agent.translate.mending import Reading
+from rmath_agent.translate.declarations import reworded
+from rmath_agent.translate.draft import Draft, bodies, credited
+from rmath_agent.translate.mending import Reading, row_doubt
 from rmath_agent.translate.review import Review, review
 from rmath_agent.translate.rows import RowReader
 from rmath_agent.translate.sentences import Sentence
@@ -62,12 +63,17 @@ def weighed(reading: Reading, reader: RowReader, sentences: Sequence[Sentence]) 
         for piece, logprob in draft.parts[number].rivals[at]:
             if chance < _SETTLED and math.exp(logprob) > _NEGLIGIBLE:
                 rival = reader.branched(draft, number, "".join(draft.parts[number].pieces[:at]) + piece)
-                chance += math.exp(logprob) * _harmless(rival, reading, sentences)
+                chance += math.exp(logprob) * _harmless(rival, number, reading, sentences)
         result = result.with_part(number, credited(result.parts[number], at, chance))
     return Reading(result, reading.review)
 
 
-def _harmless(rival: Draft, reading: Reading, sentences: Sequence[Sentence]) -> bool:
+def _harmless(rival: Draft, number: int, reading: Reading, sentences: Sequence[Sentence]) -> bool:
+    """A doubted row lends nothing: it may be the very one that this reading was drawn to replace."""
+    if number and row_doubt(rival, number, sentences[number - 1], sure=False):
+        return False
+    if not number and reworded(bodies(rival.sets), bodies(reading.draft.sets)):
+        return True
     try:
         found = review(rival.notation, sentences)
     except SolverError:
