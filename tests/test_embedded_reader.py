@@ -204,6 +204,17 @@ def test_a_doubt_that_confidence_outweighs_is_shown_as_an_assumption():
     assert not caveats("Ada != pony")
 
 
+@pytest.mark.parametrize(("question", "answer"), [("ask count = false", "1"), ("ask pet(Bo)", None)])
+def test_statements_need_no_truth_rule_only_when_the_question_is_about_their_truth(question, answer):
+    class Asking(Scripted):
+        def complete(self, prompt, **options):
+            reply = super().complete(prompt, **options)
+            return replace(reply, text=reply.text.replace("ask pet(Bo)", question))
+
+    clue = "Ada != pony ; Bo says Ada = pony"
+    assert solve(TEXT, model=Asking(clue, clue, 0.99), repairs=0).answer == answer
+
+
 def test_another_language_is_sent_to_a_stronger_model():
     result = solve("小舟和小禾一个养猫，一个养狗。小舟不养猫。小禾养什么？", model="embedded")
     assert result.status == "unread" and "--model" in result.message and not result.attempts

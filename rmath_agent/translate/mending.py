@@ -119,5 +119,9 @@ def _completed(draft: Draft, reader: RowReader) -> Draft:
 
 
 def _lacks_rule(draft: Draft) -> bool:
+    """Statements need a truth rule, unless the facts are given and the question is who lied."""
     lines = bodies(*draft.rows)
-    return not any(map(is_truth_rule, lines)) and any(isinstance(body, s.Statement) for body in lines)
+    asked = (node for body in lines if isinstance(body, s.Ask) for node in s.walk(body))
+    settled = any(isinstance(node, s.Truth) for node in asked) and any(isinstance(x, s.Clue) for x in lines)
+    ruled = settled or any(map(is_truth_rule, lines))
+    return not ruled and any(isinstance(body, s.Statement) for body in lines)
