@@ -205,3 +205,11 @@ def test_speakers_without_names_may_be_numbered():
     text = SETUP + "Someone guessed Ada keeps the pony. Another guessed Bo keeps the gecko. Ask about Bo."
     assert check(reading("7 says Bo = gecko", "6 says Ada = pony"), text).status == "ambiguous"
     assert "'Zed' is not in the text" in check(reading("Zed says Bo = gecko"), text).message
+
+
+@pytest.mark.parametrize("marker", ["B)", "(B)", "B.", "B:"])
+def test_an_options_letter_is_nobodys_initial(marker):
+    text = f"Ada, Bo and Cy sit in a row. Ada is first. Which is true?\nA) Ada is last\n{marker} Cy is second"
+    notation = "who Ada, Bo, Cy ; order seat: 1..3\n[1] setup\n[2] Ada = 1\n[3] ask which\n"
+    notation += "[4] option A: Ada = @-1\n[5] option B: Bo = 2"
+    assert "uses 'Bo', which sentence 5 does not mention" in (check(notation, text).message or "")

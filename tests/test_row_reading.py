@@ -295,3 +295,7 @@ def test_declarations_are_the_same_under_other_labels_and_fuller_names(other, sa
 def test_initials_in_a_list_are_parted_only_if_each_is_a_name_and_the_run_is_not(sets, meant):
     (rule,) = bodies("all (P, QR) = true")
     assert show(spelt_out(rule, scope_of(bodies(sets)))) == f"all ({meant}) = true"
+
+
+def test_a_rival_that_declares_nothing_readable_is_no_rewording():
+    assert not reworded([], [])

@@ -36,7 +36,7 @@ def reworded(one: Sequence[s.Body], other: Sequence[s.Body]) -> bool:
             return False
         return (x.kind, x.sizes) == (y.kind, y.sizes) and all(map(same, x.members, y.members))
 
-    return len(one) == len(other) and all(map(matches, one, other))
+    return 0 < len(one) == len(other) and all(map(matches, one, other))
 
 
 def _in_the_texts_words(found: s.Declaration, text: Vocabulary) -> s.Declaration:

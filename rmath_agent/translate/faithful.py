@@ -130,7 +130,10 @@ def _stray_names(
     asked = Vocabulary(_question_before(number, reading, sentences) if isinstance(body, s.Option) else "")
     for name in sorted({n.text for n in s.walk(body.formula) if isinstance(n, s.Name) and n != speaker}):
         peers = [m for members in sets if name in members for m in members]
-        if not peers or numbers_in(name) or cited.hints_at(name) or _by_initial(name, peers, cited):
+        if not peers or numbers_in(name) or cited.hints_at(name):
+            continue
+        # An option's own letter would pass for an initial.
+        if not isinstance(body, s.Option) and _by_initial(name, peers, cited):
             continue
         # A value may be paraphrased, but not swapped for one that the sentence does name.
         swapped = any(fold(peer) not in used and cited.mentions(peer) for peer in peers)
