@@ -47,7 +47,7 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     speeches = len(_SPEECH.findall(sentence))
     if speeches > max(1, sum(isinstance(body, s.Statement) for body in row)):
         return f"it quotes {speeches} speakers, and its reading fewer"
-    used = {fold(node.text) for body in row for node in s.walk(body) if isinstance(node, s.Name)}
+    used = _names_in(row)
     facts = [name for found in declarations if found.kind == "fact" for name in found.members]
     # Options may supply their question's names, but not a supposition that it makes.
     left_to_options = any(isinstance(body, s.AskWhich) for body in row) and not _SUPPOSING.search(sentence)
@@ -63,7 +63,7 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
 def firm_doubt(sentence: str, row: Sequence[s.Body], reading: Sequence[s.Body]) -> str | None:
     """A reason that right readings so seldom give that it holds however sure the model is."""
     declarations = [body for body in reading if isinstance(body, s.Declaration)]
-    used = {fold(node.text) for body in row for node in s.walk(body) if isinstance(node, s.Name)}
+    used = _names_in(row)
     for name in _listed_peers(sentence, row, [found.members for found in declarations]):
         if fold(name) not in used:
             return f"it lists {name!r} with others, and its reading leaves that one out"
@@ -73,6 +73,10 @@ def firm_doubt(sentence: str, row: Sequence[s.Body], reading: Sequence[s.Body]) 
     if open_count and _JUST_ONE.search(sentence) and all(isinstance(body, s.Mark) for body in row):
         return "it singles out one, and the reading allows any number"
     return None
+
+
+def _names_in(row: Sequence[s.Body]) -> set[str]:
+    return {fold(node.text) for body in row for node in s.walk(body) if isinstance(node, s.Name)}
 
 
 def _counts(body: s.Body) -> bool:
@@ -85,7 +89,7 @@ def _counts(body: s.Body) -> bool:
 
 
 def _listed_peers(sentence: str, row: Sequence[s.Body], sets: Sequence[Sequence[str]]) -> list[str]:
-    """Whom the sentence names, where its truth rule lists speakers. Initials may run together: "A and BC"."""
+    """Whom the sentence names, where its truth rule lists speakers. Initials may run together: "P and QR"."""
     nodes = (node for body in filter(is_truth_rule, row) for node in s.walk(body))
     terms = (term for node in nodes if isinstance(node, s.Listed) for term in node.terms)
     listed = {term.text for term in terms if isinstance(term, s.Name)}

@@ -69,7 +69,7 @@ _REQUESTS = [
 _ASKING = ["Question:", "Question:", "Q:", "Ask:", "The question is:", "Please answer:"]
 
 
-def _is_clue(reading: str) -> bool:
+def is_clue(reading: str) -> bool:
     return not re.search(r"^(?:setup|filler|unsupported)$|(?:^| ; )(?:ask|option) ", reading)
 
 
@@ -121,7 +121,7 @@ def shuffle_clues(example: Example, rng: Random) -> Rows:
         complete = bool(needed) and all(name.lower() in sentence.lower() for name in needed)
         plain = _is_whole(sentence) and not MARKER.match(sentence) and re.search(r"\.[\"”]?$", sentence)
         judges = re.search(r"\b(?:true|false)\b", reading)
-        return bool(_is_clue(reading) and complete and plain and not judges and not _LEANS.search(sentence))
+        return bool(is_clue(reading) and complete and plain and not judges and not _LEANS.search(sentence))
 
     run = _longest_run([free(*row) for row in rows])
     if run and run.stop < len(rows) and not _closes(rows[run.stop]):
@@ -142,9 +142,7 @@ def renumber(example: Example, rng: Random) -> Rows:
     marker = rng.choice(_MARKERS) if not listed or rng.random() < 0.6 else ""
     if not listed:
         rules_too = rng.random() < 0.4
-        listed = list(
-            _longest_run([_is_clue(line) and (rules_too or not _is_rule(line)) for _, line in rows])
-        )
+        listed = list(_longest_run([is_clue(line) and (rules_too or not _is_rule(line)) for _, line in rows]))
         if len(listed) < 2 or not all(
             _is_whole(rows[i][0]) and not re.match(r"\w+ \d+:", rows[i][0]) for i in listed
         ):

@@ -10,13 +10,13 @@ from random import Random
 
 from rmath_agent.logic.syntax import NotationError
 from rmath_agent.translate.sentences import split
+from rmath_agent.tuning.augment import is_clue
 from rmath_agent.tuning.corpus import label, problems
 from rmath_agent.tuning.example import Example
 from rmath_agent.tuning.generator.wording import NUMBERS, capital, listing, say, sentence
 from rmath_agent.tuning.renaming import speakers
 from rmath_agent.tuning.slips import MARKER, Rows
 
-_NO_CLUE = re.compile(r"setup|filler|unsupported|(?:.* ; )?(?:ask|option) .*")
 _SIMPLE = re.compile(r"(?!if |exactly |all |at |no )[\w ]+ !?= [\w ]+")
 _CONNECTIVE = re.compile(r"\b(?:x?or|and|if|iff|unless)\b")
 _VOUCHING = re.compile(
@@ -30,7 +30,7 @@ _NAMED_RULES = {
 
 def _clues(example: Example) -> range:
     """The rows of a puzzle's clues, if they are plain facts that stand together as whole sentences."""
-    at = [index for index, (_, reading) in enumerate(example.rows) if not _NO_CLUE.fullmatch(reading)]
+    at = [index for index, (_, reading) in enumerate(example.rows) if is_clue(reading)]
     if not 3 <= len(at) <= 8 or at[-1] - at[0] >= len(at) or not at[0]:
         return range(0)
     whole = all(re.fullmatch(r'[A-Z][^":]*[.;]', MARKER.sub("", example.rows[index][0])) for index in at)
