@@ -1,7 +1,7 @@
 """Merge an adapter into a SmolLM2 base, and write the result as a Q8_0 GGUF file."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +26,8 @@ def write_gguf(files: Mapping[str, Path], adapter: Adapter | None, out: Path) ->
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     lora = _lora_matrices(adapter) if adapter else {}
-    tensors = dict(_tensors(files["model.safetensors"].read_bytes()))
-    for name in sorted(tensors):
-        weight, layer = _floats(tensors.pop(name)), name.removesuffix(".weight")
+    for name, weight in _base_matrices(files["model.safetensors"]):
+        layer = name.removesuffix(".weight")
         pair = [f"base_model.model.{layer}.lora_{side}.weight" for side in "AB"]
         if adapter and all(key in lora for key in pair):
             weight = _merged(layer, weight, lora.pop(pair[0]), lora.pop(pair[1]) * adapter.scaling)
@@ -58,6 +57,17 @@ def _merged(layer: str, weight: Matrix, down: Matrix, up: Matrix) -> Matrix:
     if not (np.isfinite(down).all() and np.isfinite(up).all()):
         raise InputError(f"the adapter's matrices for {layer} are not finite")
     return weight + up @ down
+
+
+def _base_matrices(path: Path) -> Iterator[tuple[str, Matrix]]:
+    """One at a time. Without torch, safetensors reads BF16 only by holding the whole file twice."""
+    with path.open("rb") as file:
+        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        data = file.tell()
+        for name in sorted(header.keys() - {"__metadata__"}):
+            start, end = header[name]["data_offsets"]
+            file.seek(data + start)
+            yield name, _floats({**header[name], "data": file.read(end - start)})
 
 
 def _lora_matrices(adapter: Adapter) -> dict[str, Matrix]:
