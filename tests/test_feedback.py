@@ -213,3 +213,12 @@ def test_an_options_letter_is_nobodys_initial(marker):
     notation = "who Ada, Bo, Cy ; order seat: 1..3\n[1] setup\n[2] Ada = 1\n[3] ask which\n"
     notation += "[4] option A: Ada = @-1\n[5] option B: Bo = 2"
     assert "uses 'Bo', which sentence 5 does not mention" in (check(notation, text).message or "")
+
+
+@pytest.mark.parametrize("form", ["{})", "({})", "{}."])
+def test_a_clues_letter_is_nobodys_initial(form):
+    text = "Ada, Bo and Cy sit in a row.\n{} Ada sits first\n{} Cy sits second\nWho sits last?"
+    text = text.format(*map(form.format, "AB"))
+    notation = "who Ada, Bo, Cy ; order seat: 1..3\n[1] setup\n[2] Ada = 1\n[3] Cy = 2\n[4] ask who = @-1"
+    assert check(notation, text).answer == "Bo"
+    assert "uses 'Bo', which sentence 3" in (check(notation.replace("Cy = 2", "Bo = 2"), text).message or "")

@@ -10,6 +10,7 @@ from rmath_agent.logic import syntax as s
 from rmath_agent.logic.printer import counts_up, show
 from rmath_agent.logic.symbols import fold
 from rmath_agent.translate.numbers import numbers_in
+from rmath_agent.translate.sentences import without_letter
 from rmath_agent.translate.vocabulary import Vocabulary
 
 
@@ -126,6 +127,7 @@ def _stray_names(
     cited = Vocabulary("\n".join(sentences[n - 1] for n in line.sentences))
     siblings = [other.body for other in reading if not set(other.sentences).isdisjoint(line.sentences)]
     used = {fold(node.text) for other in siblings for node in s.walk(other) if isinstance(node, s.Name)}
+    unlettered = Vocabulary("\n".join(without_letter(sentences, n - 1) for n in line.sentences))
     speaker = body.speaker if isinstance(body, s.Statement) else None
     asked = Vocabulary(_question_before(number, reading, sentences) if isinstance(body, s.Option) else "")
     for name in sorted({n.text for n in s.walk(body.formula) if isinstance(n, s.Name) and n != speaker}):
@@ -133,7 +135,7 @@ def _stray_names(
         if not peers or numbers_in(name) or cited.hints_at(name):
             continue
         # An option's own letter would pass for an initial.
-        if not isinstance(body, s.Option) and _by_initial(name, peers, cited):
+        if not isinstance(body, s.Option) and _by_initial(name, peers, unlettered):
             continue
         # A value may be paraphrased, but not swapped for one that the sentence does name.
         swapped = any(fold(peer) not in used and cited.mentions(peer) for peer in peers)

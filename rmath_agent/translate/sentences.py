@@ -5,7 +5,7 @@ neither closing quotes nor spaces, and their list numbers look like the ends of 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 _END = re.compile(r"(?:[.?!;．]+|[。？！；]+)(?:[”」』)）]|[\"'’*](?![A-Za-z]))*")
@@ -19,6 +19,7 @@ _NUMBERED = re.compile(
     r"(?:(?<=[\s.。;；?!:：,，\"'”’])|^)(?:[(（](\d{1,2})[)）]|(\d{1,2})[.,、．)）](?!\d))|(?<![\d.])([①-⑳])"
 )
 _LETTERED = re.compile(r"(?<!\S)\(?([A-Ha-h])\)(?=\s)")
+_ITEM_LETTER = re.compile(r"\(?([A-Z])[.)]")
 _BARE_MARKER = re.compile(
     r"\W*(?:(?:Q|Question|Problem|Clue|No)(?![a-z])\.?\s*)?(?:\d{1,3}|[A-Za-z]|[ivx]{2,4})?\W*"
 )
@@ -47,6 +48,14 @@ def split(text: str) -> list[Sentence]:
                     sentences.append(Sentence(_unwrapped(piece), first, start + len(piece.rstrip())))
                 start = cut
     return sentences
+
+
+def without_letter(sentences: Sequence[str], at: int) -> str:
+    """The sentence, less its letter if it is an item of a lettered list. A lone "B." may be an initial."""
+    letters = {ord(found[1]) for found in map(_ITEM_LETTER.match, sentences) if found}
+    own = _ITEM_LETTER.match(sentences[at])
+    listed = own and not letters.isdisjoint({ord(own[1]) - 1, ord(own[1]) + 1})
+    return sentences[at][own.end() :] if own and listed else sentences[at]
 
 
 def _unwrapped(piece: str) -> str:
