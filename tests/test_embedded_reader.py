@@ -213,6 +213,8 @@ def test_statements_need_no_truth_rule_only_when_the_question_is_about_their_tru
 
     clue = "Ada != pony ; Bo says Ada = pony"
     assert solve(TEXT, model=Asking(clue, clue, 0.99), repairs=0).answer == answer
+    ruled = solve(f"All of them told the truth. {TEXT}", model=Asking(clue, clue, 0.99), repairs=0)
+    assert "no line says which statements are true" in ruled.message
 
 
 def test_another_language_is_sent_to_a_stronger_model():

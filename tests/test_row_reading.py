@@ -270,6 +270,26 @@ def test_a_lost_speaker_or_count_is_doubted_firmly(sentence, right, wrong):
     assert not doubted(right) and (not wrong or doubted(wrong))
 
 
+@pytest.mark.parametrize(
+    ("sentence", "row", "doubted"),
+    [
+        ("Two of them may pick the same tea.", "setup", True),
+        ("Their teas are not necessarily different.", "setup", True),
+        ("They may not pick the same tea.", "setup", False),
+        ("It is not allowed to pick the same tea.", "setup", False),
+        ("P and Q picked different teas.", "differ (P, Q) by tea", True),
+        ("P picked what Q did.", "same (P, Q) by tea", True),
+        ("P, Q and R all differ.", "differ (P, Q, R) by tea", False),
+    ],
+)
+def test_one_each_is_doubted_firmly_where_the_text_suggests_sharing(sentence, row, doubted):
+    def doubts(kind):
+        reading = bodies(f"who P, Q, R ; {kind} tea: mint, green, black ; {row}")
+        return bool(firm_doubt(sentence, bodies(row), reading))
+
+    assert doubts("match") == doubted and not doubts("each")
+
+
 def test_one_of_them_needs_no_count_where_it_is_declared():
     assert not firm_doubt("One of them passed.", bodies("setup"), bodies("one winner: P, Q, R"))
 

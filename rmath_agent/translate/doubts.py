@@ -22,6 +22,11 @@ _JUST_ONE = re.compile(
     r"(?<!not )(?<!than )(?<!least )\b(?:(?:only|exactly|just|and) one|one of (?:them|us|whom|these|the))\b",
     re.IGNORECASE,
 )
+_SHARING = re.compile(
+    r"\b(?:may|can|could|might|allowed to)(?: (?!not\b|never\b)\w+){0,3} (?:the same|together|repeat|share)"
+    r"|\b(?:not necessarily|need not be) (?:all )?(?:different|distinct)\b",
+    re.IGNORECASE,
+)
 _OPEN = re.compile(r"\b(?:who|whom|whose|what|which|where|when|how)\b", re.IGNORECASE)
 _CLOSED = re.compile(
     r"\b(?:whether|if|true|false|right|correct|yes)\b|(?:^|[,:.;-])\W*(?:(?:so|then|and|but|now)\W+)?"
@@ -72,7 +77,28 @@ def firm_doubt(sentence: str, row: Sequence[s.Body], reading: Sequence[s.Body]) 
     )
     if open_count and _JUST_ONE.search(sentence) and all(isinstance(body, s.Mark) for body in row):
         return "it singles out one, and the reading allows any number"
+    if _may_share(sentence, row, declarations):
+        return "it suggests that values may be shared, and the reading allows one each"
     return None
+
+
+def _may_share(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declaration]) -> bool:
+    """Whether a set-up allows repeats, or a clue says what could never be news if there were none."""
+    apart = {found.label for found in declarations if found.kind == "match" and set(found.sizes) == {1}}
+    if all(isinstance(body, s.Mark) for body in row):
+        only = sum(found.kind != "who" for found in declarations) == len(apart) > 0
+        return only and bool(_SHARING.search(sentence)) and not _DENIAL.search(_SHARING.sub("", sentence))
+    cast = {name for found in declarations if found.kind == "who" for name in found.members}
+    return any(
+        node.by and node.by.text in apart and _names_of(node.terms) < cast
+        for body in row
+        for node in s.walk(body)
+        if isinstance(node, s.Relation) and node.kind in ("same", "differ")
+    )
+
+
+def _names_of(terms: Sequence[s.Term]) -> set[str]:
+    return {term.text if isinstance(term, s.Name) else "" for term in terms}
 
 
 def _names_in(row: Sequence[s.Body]) -> set[str]:

@@ -11,7 +11,16 @@ from rmath_agent.models.base import Reply
 
 
 @dataclass(frozen=True)
+class Passage:
+    """What one row translates: a sentence, or a clause of one."""
+
+    text: str
+    sentence: int
+
+
+@dataclass(frozen=True)
 class Draft:
+    passages: tuple[Passage, ...]
     sets: Reply
     rows: tuple[Reply, ...]
     sets_first: bool
@@ -20,12 +29,13 @@ class Draft:
     def notation(self) -> str:
         if self.sets.text.strip() == "nonpuzzle":
             return "nonpuzzle"
-        cited = (f"[{number}] {row.text.strip()}" for number, row in enumerate(self.rows, 1))
+        pairs = zip(self.passages, self.rows, strict=False)
+        cited = (f"[{passage.sentence}] {row.text.strip()}" for passage, row in pairs)
         return "\n".join([self.sets.text.strip().replace(" ; ", "\n"), *cited])
 
     @property
     def parts(self) -> tuple[Reply, ...]:
-        """The declarations, and then each row under its sentence's number."""
+        """The declarations, and then each row under its passage's number."""
         return (self.sets, *self.rows)
 
     @property

@@ -11,9 +11,11 @@ from typing import Literal
 
 from rmath_agent.models.base import TunedModel
 from rmath_agent.result import Attempt, Result
-from rmath_agent.translate.draft import Draft
+from rmath_agent.translate.changes import dropped
+from rmath_agent.translate.clauses import parted
+from rmath_agent.translate.draft import Draft, Passage, bodies
 from rmath_agent.translate.language import is_english
-from rmath_agent.translate.mending import Reading, judged, mended, row_doubt
+from rmath_agent.translate.mending import BEYOND_DOUBT, Reading, judged, mended, row_doubt
 from rmath_agent.translate.review import rejected
 from rmath_agent.translate.rivals import outcome, weighed
 from rmath_agent.translate.rows import RowReader
@@ -39,21 +41,32 @@ class EmbeddedReader:
         self, model: TunedModel, sentences: Sequence[Sentence], record: Callable[[Attempt], None]
     ) -> None:
         self.sentences, self.record = sentences, record
-        self.texts = [sentence.text for sentence in sentences]
-        self.reader = RowReader(model, self.texts)
+        self.reader = RowReader(model, [Passage(one.text, n) for n, one in enumerate(sentences, 1)])
 
     def run(self, repairs: int) -> Result:
-        text = " ".join(self.texts)
+        text = " ".join(self.reader.sentences)
         if not is_english(text):
             return self._unread("", f"The embedded model reads English only. {_STRONGER}")
         if len(text) > _MOST_CHARACTERS:
             return self._unread(
                 "", f"The embedded model reads {_MOST_CHARACTERS:,} characters at most. {_STRONGER}"
             )
-        first = self._read(self.reader.sets_first(), "first", repairs - 1)
+        draft = self.reader.sets_first()
+        first = self._read(self._by_clauses(draft) if repairs else draft, "first", repairs - 1)
         if not repairs or (first.confidence >= CERTAIN and (first.valid or first.review.declined)):
             return self._decide([first])
         return self._decide([first, self._read(self.reader.sets_last(), "fresh", repairs - 1)])
+
+    def _by_clauses(self, whole: Draft) -> Draft:
+        """A fresh draft with its run-on sentences parted, unless that leaves a sentence untranslated."""
+        if (passages := _finer(whole)) == list(whole.passages):
+            return whole
+        self.reader = self.reader.over(passages)
+        draft = self.reader.sets_first()
+        if dropped(whole.notation, draft.notation):
+            self.reader = self.reader.over(whole.passages)
+            return whole
+        return draft
 
     def _read(self, draft: Draft, kind: Literal["first", "fresh"], rounds: int) -> Reading:
         reading = self._recorded(judged(draft, self.sentences), kind)
@@ -97,7 +110,7 @@ class EmbeddedReader:
             best.review.result.assumptions += self._overruled(best.draft)
             return best.review.result
         chances = best.draft.chances
-        weakest = chances.index(min(chances))
+        weakest = [0, *(passage.sentence for passage in best.draft.passages)][chances.index(min(chances))]
         doubt = "is not sure of its reading" if agreed else "read the puzzle in two ways"
         where = f"sentence {weakest}" if weakest else "the set-up"
         reason = f"The embedded model {doubt}, and is least sure of {where}. {_STRONGER}"
@@ -106,10 +119,20 @@ class EmbeddedReader:
     def _overruled(self, draft: Draft) -> list[str]:
         """The doubts that the model's confidence outweighed, for the user to check."""
         return [
-            f"Sentence {number} is read rightly, although {reason}."
-            for number, sentence in enumerate(self.sentences, 1)
-            if (reason := row_doubt(draft, number, sentence, sure=False))
+            f"Sentence {passage.sentence} is read rightly, although {reason}."
+            for number, passage in enumerate(draft.passages, 1)
+            if (reason := row_doubt(draft, number, sure=False))
         ]
 
     def _unread(self, notation: str, reason: str, sentence: int | None = None) -> Result:
         return rejected(notation, self.sentences, [reason], sentence).result
+
+
+def _finer(draft: Draft) -> list[Passage]:
+    """The draft's passages, with each run-on sentence that it is unsure of parted into clauses."""
+    passages = []
+    for number, passage in enumerate(draft.passages, 1):
+        unsure = number <= len(draft.rows) and draft.chances[number] < BEYOND_DOUBT
+        texts = parted(passage.text, bodies(draft.parts[number])) if unsure else [passage.text]
+        passages += [Passage(text, passage.sentence) for text in texts]
+    return passages

@@ -70,7 +70,7 @@ def weighed(reading: Reading, reader: RowReader, sentences: Sequence[Sentence]) 
 
 def _harmless(rival: Draft, number: int, reading: Reading, sentences: Sequence[Sentence]) -> bool:
     """A doubted row lends nothing: it may be the very one that this reading was drawn to replace."""
-    if number and row_doubt(rival, number, sentences[number - 1], sure=False):
+    if number and row_doubt(rival, number, sure=False):
         return False
     if not number and reworded(bodies(rival.sets), bodies(reading.draft.sets)):
         return True

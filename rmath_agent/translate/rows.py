@@ -1,4 +1,4 @@
-"""The embedded model's reading, a row at a time: one row for each sentence, and one for the declarations."""
+"""The embedded model's reading, a row at a time: one row for each passage, and one for the declarations."""
 
 import math
 import re
@@ -12,7 +12,7 @@ from rmath_agent.models.base import Reply, TunedModel
 from rmath_agent.result import Usage
 from rmath_agent.translate import transcript
 from rmath_agent.translate.declarations import tidied
-from rmath_agent.translate.draft import Draft, bodies, credited
+from rmath_agent.translate.draft import Draft, Passage, bodies, credited
 from rmath_agent.translate.mentions import aliases_in, possible_speakers, respellings_in, spelt_out
 from rmath_agent.translate.row_grammar import (
     ANY_LINE,
@@ -31,10 +31,17 @@ _WARM = 1.0
 
 
 class RowReader:
-    def __init__(self, model: TunedModel, sentences: Sequence[str]) -> None:
-        self.model, self.sentences = model, sentences
-        self.opening = transcript.opening(sentences)
+    def __init__(self, model: TunedModel, passages: Sequence[Passage]) -> None:
+        self.model, self.passages = model, tuple(passages)
+        self.sentences = [passage.text for passage in passages]
+        self.opening = transcript.opening(self.sentences)
         self._usage = Usage()
+
+    def over(self, passages: Sequence[Passage]) -> "RowReader":
+        """A reader of the same puzzle in other passages, which takes over the count of tokens."""
+        reader = RowReader(self.model, passages)
+        reader._usage = self.spent()
+        return reader
 
     def spent(self) -> Usage:
         """The tokens used since this was last asked."""
@@ -50,13 +57,13 @@ class RowReader:
             sets = self._sets((), seed)
             if _scope(sets) or sets.text.strip() == "nonpuzzle":
                 break
-        return Draft(sets, self._rows(sets) if _scope(sets) else (), sets_first=True)
+        return Draft(self.passages, sets, self._rows(sets) if _scope(sets) else (), sets_first=True)
 
     def redeclared(self, rows: Sequence[Reply], seed: int) -> Draft:
         """These rows, under declarations that are written after them: the likeliest for seed 0."""
         sets = self._sets(rows, seed)
         scope = _scope(sets)
-        return Draft(sets, tuple(_spelt_out(row, scope) for row in rows), sets_first=False)
+        return Draft(self.passages, sets, tuple(_spelt_out(row, scope) for row in rows), sets_first=False)
 
     def redrawn(self, draft: Draft, at: int, seed: int, kind: Kind = "entry") -> Draft:
         """The same draft, with one row drawn afresh to fit all the others: the likeliest for seed 0."""

@@ -1,8 +1,20 @@
 """The lines that say which statements are true, and the signs that one was misread."""
 
+import re
 from collections.abc import Sequence
 
 from rmath_agent.logic import syntax as s
+
+_COUNTED_TRUTHS = re.compile(
+    r"\b(?:one|two|three|four|half|all|none|both|[0-9])\b.*"
+    r"\b(?:tru(?:e|th\w*)|false|li(?:e[ds]?|ars?)|lying)\b",
+    re.IGNORECASE,
+)
+
+
+def counts_truths(sentence: str) -> bool:
+    """Whether an English sentence may say how many statements are true."""
+    return bool(_COUNTED_TRUTHS.search(sentence))
 
 
 def is_truth_rule(body: s.Body) -> bool:
