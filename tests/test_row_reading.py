@@ -290,6 +290,13 @@ def test_one_each_is_doubted_firmly_where_the_text_suggests_sharing(sentence, ro
     assert doubts("match") == doubted and not doubts("each")
 
 
+def test_a_fused_name_and_a_denied_place_are_not_lost_unnoticed():
+    sets = bodies("who Xiao Mei, Xiao Bo, Cy ; order place: 1..3")
+    assert "'Xiao Mei'" in doubt("Xiaomei is last.", bodies("Xiao Bo = @-1"), sets)
+    assert "denies" in doubt("Xiaomei is not last.", bodies("Xiao Mei = @-1"), sets)
+    assert doubt("Xiaomei is not last.", bodies("Xiao Mei != @-1"), sets) is None
+
+
 def test_one_of_them_needs_no_count_where_it_is_declared():
     assert not firm_doubt("One of them passed.", bodies("setup"), bodies("one winner: P, Q, R"))
 

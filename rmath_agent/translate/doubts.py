@@ -39,7 +39,7 @@ def doubt(sentence: str, row: Sequence[s.Body], declarations: Sequence[s.Declara
     """Why the row may misread the sentence, if there is a reason."""
     sets = [found.members for found in declarations if found.kind not in ("property", "fact")]
     text = Vocabulary(_NO_NAME.sub("", sentence))
-    named = [[name for name in members if not numbers_in(name) and text.mentions(name)] for members in sets]
+    named = [[name for name in members if not numbers_in(name) and _names(text, name)] for members in sets]
     # A sentence that runs through a set is introducing it.
     picked = [
         names for names, members in zip(named, sets, strict=True) if 0 < len(names) < min(3, len(members))
@@ -101,6 +101,11 @@ def _names_of(terms: Sequence[s.Term]) -> set[str]:
     return {term.text if isinstance(term, s.Name) else "" for term in terms}
 
 
+def _names(text: Vocabulary, name: str) -> bool:
+    """As it was declared, or with its words run together: "Xiaomei" for "Xiao Mei"."""
+    return text.mentions(name) or text.mentions(name.replace(" ", ""))
+
+
 def _names_in(row: Sequence[s.Body]) -> set[str]:
     return {fold(node.text) for body in row for node in s.walk(body) if isinstance(node, s.Name)}
 
@@ -132,7 +137,9 @@ def _lost_connective(sentence: str, row: Sequence[s.Body]) -> str | None:
     ):
         return "it sets a condition, and its reading states a fact"
     if _DENIAL.search(sentence) and len(row) == 1 and isinstance(row[0], s.Clue | s.Statement):
-        plain = all(isinstance(node, s.Name) or _is_equality(node) for node in s.walk(row[0].formula))
+        plain = all(
+            isinstance(node, s.Name | s.Place) or _is_equality(node) for node in s.walk(row[0].formula)
+        )
         return "it denies something, and its reading does not" if plain else None
     return None
 

@@ -27,7 +27,7 @@ CERTAIN = 0.85
 """Needs no second reading."""
 ALONE = 0.6, 0.8
 """Stands when the other order gives no valid reading: an answer, and a flaw, which most misreadings give."""
-AGREED = 0.35, 0.55
+AGREED = 0.4, 0.55
 """The same, when the other order reaches the same verdict."""
 FORCED = 0.05
 """Below this the grammar wrote the reading, not the model, so it neither confirms nor contradicts another."""
